@@ -7,7 +7,7 @@ from harness import Row, timed
 from scipy import integrate, optimize
 
 from csreplica import bayes
-from csreplica.bayes.curves import build_curves
+from csreplica.bayes.channel.curves import build_curves
 
 HALVINGS = 20  # of a bracket of width 0.06, which leaves about five digits
 

@@ -15,9 +15,9 @@ import nbformat
 from harness import HEADER, Row, timed
 from nbclient import NotebookClient
 
+from csreplica.classroom.isolation.sandbox import SETTINGS
 from csreplica.classroom.release import release
 from csreplica.classroom.roster import Roster
-from csreplica.classroom.sandbox import SETTINGS
 from csreplica.sweeps.workers import worker_count
 
 SOURCE = Path(__file__).parents[1] / "assignments" / "1_recovery.py"

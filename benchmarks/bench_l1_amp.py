@@ -6,7 +6,7 @@ import numpy as np
 from harness import Row, timed
 
 from csreplica import l1
-from csreplica.l1.message_passing import single_problem, steps
+from csreplica.l1.algorithms.message_passing import single_problem, steps
 
 N, RHO, GAMMA = 6000, 0.8, 10
 STEPS = 40

@@ -7,8 +7,8 @@ from harness import Row, timed
 from numba import njit
 
 from csreplica import l1
-from csreplica.l1 import simplex
-from csreplica.l1.tableau import aligned_zeros
+from csreplica.solvers import simplex
+from csreplica.solvers.tableau import aligned_zeros
 
 
 @njit(fastmath=True)

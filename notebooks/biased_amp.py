@@ -40,7 +40,7 @@ import numpy as np
 from scipy import optimize, stats
 
 from csreplica import l1, plots
-from csreplica.l1 import message_passing
+from csreplica.l1.algorithms import message_passing
 from csreplica.publish import check, claim, say, show_figure, show_source, show_table
 
 plots.use_style()

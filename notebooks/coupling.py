@@ -41,7 +41,7 @@ import matplotlib.pyplot as plt
 import numpy as np
 
 from csreplica import bayes, plots
-from csreplica.bayes import coupling_evolution
+from csreplica.bayes.theory import coupled_evolution
 from csreplica.plots.style import ERROR_COLOURS
 from csreplica.publish import check, claim, say, show_figure, show_source, show_table
 
@@ -100,7 +100,7 @@ show_figure(
 # does both, and [the errata](errata_bayes.ipynb) compares them.
 
 # %% tags=["remove-input"]
-show_source(coupling_evolution.Recursion.step)
+show_source(coupled_evolution.Recursion.step)
 
 # %% [markdown]
 # ## The wave

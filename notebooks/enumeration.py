@@ -35,7 +35,7 @@ import numpy as np
 from scipy.special import logsumexp
 
 from csreplica import bayes, plots
-from csreplica.bayes import enumeration_sums
+from csreplica.bayes.finite import posterior_sums
 from csreplica.publish import check, claim, say, show_figure, show_source, show_table
 
 plots.use_style()
@@ -79,7 +79,7 @@ posterior_mean = np.exp(log_weight - log_Z) @ candidates
 # matrix product, which is what computers do best.
 
 # %% tags=["remove-input"]
-show_source(enumeration_sums.sum_by_products)
+show_source(posterior_sums.sum_by_products)
 
 # %% [markdown]
 # At very low noise the products can underflow. The package detects that, and sums those instances one

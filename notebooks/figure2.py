@@ -43,8 +43,8 @@ import xarray as xr
 from scipy import stats
 
 from csreplica import l1, plots
-from csreplica.l1 import certificate
 from csreplica.publish import check, claim, say, show_figure, show_source, show_table
+from csreplica.solvers import certificate
 
 plots.use_style()
 

@@ -36,7 +36,7 @@ import numpy as np
 from scipy import stats
 
 from csreplica import l1, plots
-from csreplica.l1 import finite_size, geometry
+from csreplica.l1.theory import finite_size, geometry
 from csreplica.publish import check, claim, say, show_figure, show_source, show_table
 
 plots.use_style()

@@ -34,9 +34,9 @@ import numpy as np
 import xarray as xr
 
 from csreplica import l1, plots
-from csreplica.l1 import reweighting
-from csreplica.l1.tableau import Tableau
+from csreplica.l1.algorithms import reweighting
 from csreplica.publish import check, claim, say, show_figure, show_source, show_table
+from csreplica.solvers.tableau import Tableau
 
 plots.use_style()
 

@@ -5,9 +5,9 @@ import nbformat
 import pytest
 
 from csreplica.classroom.grading import grade_class
+from csreplica.classroom.isolation.sandbox import Limits, require_sandbox
 from csreplica.classroom.release import release
 from csreplica.classroom.roster import Roster
-from csreplica.classroom.sandbox import Limits, require_sandbox
 
 TINY = Path(__file__).parent / "data" / "tiny.py"
 NEED_THE_SANDBOX = (

@@ -18,7 +18,7 @@ from distributed import Client, LocalCluster
 
 from csreplica import l1
 from csreplica.cli import main
-from csreplica.l1.simulation import Column
+from csreplica.l1.experiments.figure2 import Column
 from csreplica.sweeps.checkpoint import open_checkpoint
 
 SMALL = dict(n=20, alpha=[0.2, 0.7], rho=[0.3], gamma=[0, 2], trials=2, seed=7, workers=1)

@@ -1,32 +1,36 @@
-"""Paper 2: mutual information in random linear estimation (Barbier et al., arXiv:1607.02335)."""
+"""Paper 2: mutual information in random linear estimation (Barbier et al., arXiv:1607.02335).
+Its instances are drawn here; `channel`, `theory`, `algorithms` and `finite` study them.
+"""
 
-from csreplica.bayes.channel import (
+from csreplica.bayes.algorithms.coupled_amp import (
+    CoupledInstance,
+    coupled_amp,
+    draw_coupled_instance,
+)
+from csreplica.bayes.algorithms.message_passing import AmpResult, amp
+from csreplica.bayes.channel.denoiser import Denoised, denoise
+from csreplica.bayes.channel.information import (
     channel_equivocation,
     channel_error,
     channel_information,
     channel_mmse,
 )
-from csreplica.bayes.coupling import Coupling
-from csreplica.bayes.coupling_amp import CoupledInstance, coupled_amp, draw_coupled_instance
-from csreplica.bayes.coupling_evolution import CoupledEvolution, coupled_state_evolution
-from csreplica.bayes.coupling_threshold import Bracket, coupled_threshold
-from csreplica.bayes.denoiser import Denoised, denoise
-from csreplica.bayes.enumeration import Enumeration, enumerate_model
-from csreplica.bayes.enumeration_estimates import Estimate, extrapolate
-from csreplica.bayes.enumeration_posterior import ExactPosterior, exact_posterior
-from csreplica.bayes.evolution import state_evolution
+from csreplica.bayes.finite.enumeration import Enumeration, enumerate_model
+from csreplica.bayes.finite.estimates import Estimate, extrapolate
+from csreplica.bayes.finite.exact_posterior import ExactPosterior, exact_posterior
+from csreplica.bayes.finite.interpolation import InterpolatedSolution, Interpolation
 from csreplica.bayes.instances import Instance, draw_instance
-from csreplica.bayes.interpolation import InterpolatedSolution, Interpolation
-from csreplica.bayes.message_passing import AmpResult, amp
-from csreplica.bayes.potential import (
+from csreplica.bayes.theory.coupled_evolution import CoupledEvolution, coupled_state_evolution
+from csreplica.bayes.theory.coupled_threshold import Bracket, coupled_threshold
+from csreplica.bayes.theory.potential import (
     RsSolution,
     StationaryPoints,
     rs_potential,
     rs_solution,
     stationary_points,
 )
-from csreplica.bayes.priors import GaussianPrior, Prior
-from csreplica.bayes.transitions import (
+from csreplica.bayes.theory.state_evolution import state_evolution
+from csreplica.bayes.theory.thresholds import (
     AlphaThresholds,
     CriticalPoint,
     Thresholds,
@@ -35,6 +39,8 @@ from csreplica.bayes.transitions import (
     noiseless_alpha_amp,
     thresholds,
 )
+from csreplica.model.coupling import Coupling
+from csreplica.model.priors import GaussianPrior, Prior
 
 __all__ = [
     "AlphaThresholds",

@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike, DTypeLike, NDArray
 
 from csreplica import arguments
 from csreplica.arguments import Array
-from csreplica.bayes.priors import Prior
+from csreplica.model.priors import Prior
 
 Matrix: TypeAlias = NDArray[np.floating[Any]]  # float32 or float64
 

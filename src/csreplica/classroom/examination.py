@@ -13,10 +13,10 @@ from dataclasses import dataclass, field
 
 from IPython.core.inputtransformer2 import TransformerManager
 
-from csreplica.classroom.channel import Message
 from csreplica.classroom.course import Cell
-from csreplica.classroom.process import START_SECONDS, Process, Stopped
-from csreplica.classroom.sandbox import Limits
+from csreplica.classroom.isolation.channel import Message
+from csreplica.classroom.isolation.process import START_SECONDS, Process, Stopped
+from csreplica.classroom.isolation.sandbox import Limits
 
 # A whole submission may take this many times the limit of one cell, beside its time to start.
 CELLS_OF_TIME = 15

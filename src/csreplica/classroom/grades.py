@@ -11,7 +11,7 @@ from csreplica.classroom.examination import Examination, Mark
 from csreplica.classroom.marks import HandMarks
 from csreplica.classroom.repair import Repaired
 from csreplica.classroom.submissions import Submission
-from csreplica.classroom.tables import write_table
+from csreplica.files.records import write_table
 
 STATE = ".csreplica"  # results kept for the next run; safe to delete
 

@@ -15,9 +15,9 @@ from csreplica.classroom import feedback
 from csreplica.classroom.course import Student, read_course
 from csreplica.classroom.examination import Examination, Mark, Output, examine
 from csreplica.classroom.grades import STATE, Grade, combine, write_grades
+from csreplica.classroom.isolation.sandbox import Limits, require_sandbox
 from csreplica.classroom.marks import MARKS, HandMarks, read_marks
 from csreplica.classroom.repair import Repaired, repair
-from csreplica.classroom.sandbox import Limits, require_sandbox
 from csreplica.classroom.submissions import collect
 from csreplica.publish.execution import environment_digest
 from csreplica.sweeps.workers import worker_count

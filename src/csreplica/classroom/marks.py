@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from csreplica.classroom.course import Course
-from csreplica.classroom.tables import column_key, read_table, write_table
+from csreplica.files.records import column_key, read_table, write_table
 
 MARKS = "marks.csv"
 

@@ -18,9 +18,9 @@ from csreplica.classroom.course import (
     write_course,
 )
 from csreplica.classroom.examination import examine
+from csreplica.classroom.isolation.sandbox import Limits
 from csreplica.classroom.marks import MARKS, offer_marks
 from csreplica.classroom.roster import Roster
-from csreplica.classroom.sandbox import Limits
 from csreplica.classroom.source import Ranges, read_source
 
 OUR_NAMES = ("students", "feedback", "grades.csv", "failures.csv", MARKS)

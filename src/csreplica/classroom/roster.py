@@ -5,7 +5,7 @@ import unicodedata
 from dataclasses import dataclass
 from pathlib import Path
 
-from csreplica.classroom.tables import column_key, read_table
+from csreplica.files.records import column_key, read_table
 
 MAX_ID_BYTES = 120
 WINDOWS_DEVICE = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)(\..*)?", re.IGNORECASE)

@@ -12,7 +12,7 @@ from nbformat import NotebookNode
 from nbgrader import preprocessors, utils
 
 from csreplica.classroom.course import Assignment, Cell, parameter_line
-from csreplica.classroom.tables import column_key, tidy
+from csreplica.files.records import column_key, tidy
 
 MARKERS = ("SOLUTION", "HIDDEN TESTS", "MARK SCHEME")
 LIKE_A_MARKER = re.compile(

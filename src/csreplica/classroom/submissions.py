@@ -14,7 +14,7 @@ from typing import IO, Any
 
 from csreplica.classroom.course import Assignment, Course
 from csreplica.classroom.roster import MAX_ID_BYTES
-from csreplica.classroom.tables import tidy
+from csreplica.files.records import tidy
 
 MAX_BYTES = 50 * 2**20
 MAX_CELLS = 1000

@@ -1,4 +1,6 @@
-"""The `csreplica` command: argument parsing and printing only."""
+"""The `csreplica` command: argument parsing and printing only.
+Each command imports what it needs when it runs, so that `--help` is quick.
+"""
 
 import argparse
 import sys

@@ -72,7 +72,7 @@ def release(options: Namespace) -> None:
 def grade(options: Namespace) -> None:
     require_extra()
     from csreplica.classroom.grading import grade_class
-    from csreplica.classroom.sandbox import Limits
+    from csreplica.classroom.isolation.sandbox import Limits
 
     if options.no_sandbox:
         warn("students' code runs with your rights, and can read the solutions and your files")

@@ -64,7 +64,7 @@ def figure1(options: Namespace) -> None:
 
 def figure2(options: Namespace) -> None:
     from csreplica.l1 import simulate
-    from csreplica.l1.ensembles import checked_ensemble
+    from csreplica.model.ensembles import checked_ensemble
 
     ensemble = checked_ensemble(options.ensemble)
     chosen = shared_settings(options, [0.0] if ensemble.kind == "pooling" else PAPERS_GAMMAS)
@@ -84,7 +84,7 @@ def figure2(options: Namespace) -> None:
 
 
 def make_figure(name: str, compute: Any, chosen: dict[str, Any], options: Namespace) -> Any:
-    from csreplica.plots.files import FigureFiles
+    from csreplica.plots.figure_files import FigureFiles
 
     files = FigureFiles(options.out, name)
     files.prepare(chosen, overwrite=options.overwrite)

@@ -41,7 +41,7 @@ def listing(system: System, chosen: Iterable[bool]) -> str:
 
 
 def why_undetermined(system: System, result: Recovery) -> str:
-    from csreplica.l1.advice import estimate_measurements
+    from csreplica.l1.algorithms.advice import estimate_measurements
 
     x, other = result.x, result.alternative
     if other is not None:

@@ -1,4 +1,6 @@
-"""Reading a matrix and its measurements from the files that users have."""
+"""One reader for users' tables: matrices, measurements, rosters and marks.
+Libraries parse the files; this package finds the header and names the place of an error.
+"""
 
 from csreplica.files.system import System, read_system
 

@@ -12,10 +12,10 @@ import scipy
 
 from csreplica import arguments
 from csreplica.arguments import Array
-from csreplica.files import formats
-from csreplica.files.table import Table, could_be_keys, counts_up, table_from
-from csreplica.l1.matrices import Matrix, dense
-from csreplica.labels import row_order
+from csreplica.files import arrays
+from csreplica.files.numbers import Table, could_be_keys, counts_up, table_from
+from csreplica.matrices import Matrix, dense
+from csreplica.model.labels import row_order
 
 MATRIX_NAMES, MEASUREMENT_NAMES = ("a", "matrix", "design"), ("y", "b", "measurements")
 # What the libraries raise for a file that is damaged or of another kind.
@@ -30,17 +30,17 @@ class System:
 
 
 def read_table(location: str, usual: tuple[str, ...], index: bool | None = None) -> Table:
-    path, name = formats.split_name(location)
+    path, name = arrays.split_name(location)
     try:
-        if path.suffix.lower() in formats.BINARY:
-            array = formats.read_array(path, name, usual)
+        if path.suffix.lower() in arrays.BINARY:
+            array = arrays.read_array(path, name, usual)
             return Table(
                 array if scipy.sparse.issparse(array) else arguments.real_array("it", array)
             )
-        if path.suffix.lower() in formats.SHEETS:
+        if path.suffix.lower() in arrays.SHEETS:
             with warnings.catch_warnings(action="ignore"):  # about styles, which we do not read
-                return table_from(formats.read_sheet(path, name, usual), index)
-        return table_from(formats.read_text(path), index)
+                return table_from(arrays.read_sheet(path, name, usual), index)
+        return table_from(arrays.read_text(path), index)
     except NotImplementedError:
         raise ValueError(f"{location}: MATLAB 7.3 files cannot be read; save it with -v7") from None
     except OSError as error:

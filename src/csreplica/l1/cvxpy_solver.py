@@ -9,12 +9,12 @@ from cvxpy import settings
 from cvxpy.reductions.solvers.conic_solvers.conic_solver import ConicSolver
 
 from csreplica.arguments import Array
-from csreplica.l1.bounded import Inequalities
-from csreplica.l1.certificate import TOLERANCE
-from csreplica.l1.inputs import check_size
-from csreplica.l1.matrices import smallest_entries
-from csreplica.l1.programs import InfeasibleError
-from csreplica.l1.solving import solve_box
+from csreplica.matrices import smallest_entries
+from csreplica.model.problem import check_size
+from csreplica.solvers.box_lp import solve_box
+from csreplica.solvers.certificate import TOLERANCE
+from csreplica.solvers.cvxpy_backend import InfeasibleError
+from csreplica.solvers.cvxpy_bounds import Inequalities
 
 
 def on_the_unit_box(

@@ -7,8 +7,8 @@ from numpy.typing import ArrayLike
 
 from csreplica import arguments
 from csreplica.arguments import Array, Indices
-from csreplica.l1.ensembles import GAUSSIAN, Ensemble, checked_ensemble
-from csreplica.l1.parameters import checked_point
+from csreplica.model.ensembles import GAUSSIAN, Ensemble, checked_ensemble
+from csreplica.model.parameters import checked_point
 
 MAX_ENTRIES = 400_000_000  # 3.2 GB as float64
 

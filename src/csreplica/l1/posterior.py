@@ -6,7 +6,7 @@ from numpy.typing import ArrayLike
 
 from csreplica import arguments
 from csreplica.arguments import Array
-from csreplica.l1.inputs import checked_system
+from csreplica.model.problem import checked_system
 
 MAX_LENGTH = 2000  # the walk keeps an N x N projector, and a sweep costs N^2
 MAX_REPLICAS, MAX_BETA = 10_000, 1e3

@@ -4,9 +4,9 @@ import numpy as np
 from scipy.special import logsumexp
 
 from csreplica import arguments
-from csreplica.l1.parameters import checked_point
 from csreplica.l1.replica_row import energetic_term, log_row_weight
 from csreplica.l1.replica_site import FIELD_LIMIT, ReplicaParameters, field_rule, site_averages
+from csreplica.model.parameters import checked_point
 
 # zeta^n moves the weight in t by up to n sqrt(q~), and the rule in t must still cover it.
 MAX_TILT = FIELD_LIMIT - 7

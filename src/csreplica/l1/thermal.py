@@ -7,12 +7,12 @@ import scipy
 
 from csreplica import arguments
 from csreplica.arguments import Array
-from csreplica.l1.boundary import critical_alpha
 from csreplica.l1.equations import OrderParameters
-from csreplica.l1.parameters import checked_point
 from csreplica.l1.replica_exponent import Phi
 from csreplica.l1.replica_site import ReplicaParameters, field_rule, site_averages
-from csreplica.l1.saddle import saddle_point
+from csreplica.l1.theory.boundary import critical_alpha
+from csreplica.l1.theory.saddle import saddle_point
+from csreplica.model.parameters import checked_point
 
 # The ranges over which the solver is tested. Past the largest beta, Q - q is lost to rounding.
 BETAS = (0.1, 1e6)

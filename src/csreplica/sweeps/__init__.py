@@ -1,1 +1,3 @@
-"""Running many independent tasks, and storing what they give."""
+"""One runner for any grid of independent tasks, whatever they compute.
+It owns workers, Dask, progress, checkpoints, provenance and result files.
+"""

@@ -1,0 +1,202 @@
+"""Bayes-optimal approximate message passing (AMP), the algorithm that paper 2's Eq. (7) tracks.
+
+The matrix is held as strips, one for each block of rows, so the same loop serves a coupled
+matrix. A plain matrix is one strip, with a 1 x 1 matrix J.
+"""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Literal, NamedTuple, TypeAlias
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from csreplica import arguments
+from csreplica.arguments import Array, Indices
+from csreplica.bayes.channel.denoiser import posterior_moments
+from csreplica.bayes.instances import LARGEST, Matrix, checked_problem
+from csreplica.bayes.theory.state_evolution import MAX_STEPS
+from csreplica.model.priors import Prior
+
+Status: TypeAlias = Literal["converged", "max_steps", "diverged"]
+
+RUNAWAY = 10  # in theory the residual's power never grows; this much growth is divergence
+
+
+class Strip(NamedTuple):
+    """A block of rows: the numbers of the `columns` that are not zero, and their `entries`."""
+
+    columns: Indices
+    entries: Matrix
+
+
+@dataclass(frozen=True, eq=False)
+class AmpResult:
+    """Where AMP stopped, and why. Every number is finite.
+
+    Attributes
+    ----------
+    x
+        The estimate, flat. After divergence it is the last one before the residual ran away.
+    status
+        "converged", "max_steps" or "diverged". Converged means that `x` stopped moving, which
+        it also does at a poor fixed point: look at `predicted_mse[-1]`.
+    predicted_mse
+        AMP's own estimate of its error per section, at the start and after each step.
+    mse
+        The true error per section at the same times, or None if the signal was not given.
+    block_mse
+        The true error with one column for each block of a coupled signal, or None.
+    """
+
+    x: Array
+    status: Status
+    predicted_mse: Array
+    mse: Array | None
+    block_mse: Array | None
+
+    @property
+    def converged(self) -> bool:
+        return self.status == "converged"
+
+    @property
+    def iterations(self) -> int:
+        return self.predicted_mse.size - 1
+
+
+def iterates(
+    prior: Prior, strips: Sequence[Strip], J: Array, y: Array, known: Array, damping: float
+) -> Iterator[tuple[Array, Array]]:
+    """Yield the estimate and each block's predicted error, until the residual runs away.
+
+    `known` has one row for each block of the signal, which is NaN unless the block is revealed.
+    """
+    blocks, L, dtype = len(J), known.size // prior.B, strips[0].entries.dtype
+    hidden = np.isnan(known[:, 0])
+    x, error = np.nan_to_num(known), prior.power * hidden
+    y = y.reshape(blocks, -1)
+    residual, onsager, noise = np.empty_like(y), np.zeros_like(y), np.empty(blocks)
+    # Equal rows of J have equal noise, which is better measured on all of them together.
+    kinds = np.unique(J, axis=0, return_inverse=True)[1].ravel()
+    alike = [np.flatnonzero(kinds == kind).tolist() for kind in range(kinds.max() + 1)]
+    power = J.mean() * prior.power
+    rounding = max((4 * float(np.finfo(dtype).eps)) ** 2 * power, LARGEST**-2)
+    ceiling = RUNAWAY * (np.mean(y**2) + power)
+    while True:
+        yield x.ravel(), error
+        field = np.zeros(x.size)
+        for rows in alike:  # both products while these strips are in the cache
+            for r in rows:
+                image = strips[r].entries @ x.take(strips[r].columns).astype(dtype)
+                residual[r] = y[r] - image + onsager[r]
+            noise[rows] = np.mean(residual[rows] ** 2) + rounding  # measures Delta + E_r
+            for r in rows:
+                field[strips[r].columns] += residual[r].astype(dtype) @ strips[r].entries / noise[r]
+        snr = y.size / L * (1 / noise) @ J / blocks  # Eq. (15)
+        observed = x + field.reshape(x.shape) / snr[:, None]
+        mean, variance = posterior_moments(prior, observed.reshape(L, -1), snr.repeat(L // blocks))
+        if not (np.mean(residual**2) <= ceiling and np.isfinite(mean).all()):
+            return
+        error = hidden * variance.reshape(blocks, -1).mean(axis=1)
+        x = np.where(hidden[:, None], damping * x + (1 - damping) * mean.reshape(x.shape), known)
+        echo = (J @ error / blocks / noise)[:, None] * residual
+        onsager = damping * onsager + (1 - damping) * echo
+
+
+def check_resolution(prior: Prior, matrix: Matrix) -> None:
+    """The products are rounded to the matrix's type, which must still tell the atoms apart."""
+    kind = np.finfo(matrix.dtype)
+    blurred = prior.variance < (1000 * float(kind.eps)) ** 2 * prior.power
+    in_range = float(kind.tiny) <= prior.power <= float(kind.max)
+    if prior.variance > 0 and (blurred or not in_range):
+        raise ValueError(
+            f"prior must have atoms that a {matrix.dtype} matrix can resolve, got a power of "
+            f"{prior.power:.3g} and a variance of {prior.variance:.3g}; centre or rescale it"
+        )
+
+
+def run(
+    prior: Prior,
+    strips: Sequence[Strip],
+    J: Array,
+    y: Array,
+    known: Array,
+    signal: Array | None,
+    max_steps: int,
+    tolerance: float,
+    damping: float,
+) -> AmpResult:
+    """Follow `iterates` until it settles, ends, or has taken `max_steps` steps."""
+    max_steps = arguments.integer("max_steps", max_steps, 1, MAX_STEPS)
+    tolerance = arguments.number("tolerance", tolerance, 0, 1)
+    damping = arguments.number("damping", damping, 0, 0.99)
+    check_resolution(prior, strips[0].entries)
+    still = (tolerance * (1 - damping)) ** 2 * prior.variance / prior.B
+    status: Status = "diverged"
+    predicted, errors, previous = [], [], known.ravel()
+    with np.errstate(all="ignore"):  # `iterates` ends before it would yield a NaN
+        for step, (x, error) in enumerate(iterates(prior, strips, J, y, known, damping)):
+            predicted.append(error.mean())
+            if signal is not None:
+                errors.append(prior.B * ((x - signal) ** 2).reshape(error.size, -1).mean(axis=1))
+            settled = step > 1 and np.mean((x - previous) ** 2) <= still
+            if settled or step == max_steps:
+                status = "converged" if settled else "max_steps"
+                break
+            previous = x
+    if signal is None:
+        return AmpResult(x, status, np.array(predicted), None, None)
+    return AmpResult(x, status, np.array(predicted), np.mean(errors, axis=1), np.array(errors))
+
+
+def amp(
+    prior: Prior,
+    phi: ArrayLike,
+    y: ArrayLike,
+    *,
+    signal: ArrayLike | None = None,
+    max_steps: int = 500,
+    tolerance: float = 1e-5,
+    damping: float = 0.0,
+) -> AmpResult:
+    """Estimate the signal of paper 2's Eq. (1). For large L the error follows Eq. (7).
+
+    It starts from x = 0, whose error is the power v. It needs no delta, because it reads the noise
+    off its own residual.
+
+    Parameters
+    ----------
+    prior
+        The distribution of one section.
+    phi, y
+        The matrix, float32 or float64, and the measurements. The theory needs independent entries
+        of mean zero. Their common variance is measured, so it need not be 1/L.
+    signal
+        The true signal, flat, if `mse` is wanted. The estimate does not depend on it.
+    max_steps, tolerance
+        It stops after so many steps, or when a step moves x by less than `tolerance` times the
+        prior's standard deviation.
+    damping
+        The share of the old estimate that each step keeps. It calms the oscillations of small
+        instances, and does not change the fixed points.
+
+    Examples
+    --------
+    >>> from csreplica.bayes.instances import draw_instance
+    >>> instance = draw_instance(Prior.binary(), 1000, alpha=0.7, delta=0.01, seed=0)
+    >>> result = amp(Prior.binary(), instance.phi, instance.y)
+    >>> result.status, np.array_equal(np.sign(result.x), instance.signal)
+    ('converged', True)
+    """
+    phi, y, mean_square = checked_problem(prior, phi, y)
+    N = phi.shape[1]
+    if mean_square == 0:
+        raise ValueError("phi must not be all zero, or so small that its squares underflow")
+    if signal is not None:
+        signal = arguments.between("signal", signal, -LARGEST, LARGEST)
+        if signal.shape not in [(N,), (N // prior.B, prior.B)]:
+            raise ValueError(f"signal must have shape ({N},), to match phi, got {signal.shape}")
+        signal = signal.ravel()
+    J, nothing_known = np.array([[mean_square * N / prior.B]]), np.full((1, N), np.nan)
+    strips = [Strip(np.arange(N), phi)]
+    return run(prior, strips, J, y, nothing_known, signal, max_steps, tolerance, damping)

@@ -1,0 +1,3 @@
+"""One section of the signal, seen through Gaussian noise.
+Its posterior, mmse and information, and the quadratures and tables behind them.
+"""

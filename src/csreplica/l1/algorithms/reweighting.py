@@ -1,0 +1,184 @@
+"""A concave penalty in place of the L1 norm, lowered by a sequence of linear programs.
+
+A concave function lies below its tangent. So minimising the tangent at the present x, which is a
+linear program with the penalty's slopes for its cost, cannot raise the penalty.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, TypeAlias
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from csreplica import arguments
+from csreplica.arguments import Array
+from csreplica.l1.algorithms.recovery import recover
+from csreplica.l1.algorithms.rounding import Allowance
+from csreplica.l1.experiments.nested_rows import RECOVERED
+from csreplica.matrices import unit_rows
+from csreplica.model.parameters import checked_rho
+from csreplica.model.problem import checked_system
+from csreplica.solvers.basis import Basis
+from csreplica.solvers.box_lp import nudged, solve_box
+from csreplica.solvers.certificate import is_minimiser
+from csreplica.solvers.cvxpy_backend import InfeasibleError
+
+if TYPE_CHECKING:
+    from csreplica.solvers.tableau import Tableau
+
+# A penalty is given by its slopes, from x, the fraction of the rounds done, and rho.
+Slopes: TypeAlias = Callable[[Array, float, float], Array]
+
+MAX_ROUNDS = 10_000
+LOG_OFFSET = 0.1
+
+
+def log_slopes(x: Array, progress: float, rho: float) -> Array:
+    """ln(x + 0.1) favours zeros, and knows nothing of the ones."""
+    return 1 / (x + LOG_OFFSET)
+
+
+def quadratic_slopes(x: Array, progress: float, rho: float) -> Array:
+    """x (1 - x) vanishes on binary vectors, and on no others."""
+    return 1 - 2 * x
+
+
+def annealed_slopes(x: Array, progress: float, rho: float) -> Array:
+    """x - c x^2, with c rising from 0 to 1: the L1 norm bends into the quadratic penalty."""
+    return 1 - 2 * progress * x
+
+
+def prior_slopes(x: Array, progress: float, rho: float) -> Array:
+    """-(x - 1 + rho)^2 / 2 has its peak nearer to the rarer of the two values."""
+    return 1 - rho - x
+
+
+PENALTIES: dict[str, Slopes] = {
+    "log": log_slopes,
+    "quadratic": quadratic_slopes,
+    "annealed": annealed_slopes,
+    "prior": prior_slopes,
+}
+
+
+@dataclass(frozen=True)
+class Reweighting:
+    """Where `reweighted` ended.
+
+    Attributes
+    ----------
+    x
+        The certified minimiser of the last linear program. It explains y and lies in the box. For
+        rounded data it is the 0/1 vector next to that, if one explains y to within the rounding.
+    binary
+        Whether every entry of `x` is 0 or 1. If not, the signal was not found. If so, another
+        signal may fit too when A has few distinct entries, as a 0/1 matrix does.
+    rounds
+        The linear programs solved after Eq. (3) itself.
+    """
+
+    x: Array
+    binary: bool
+    rounds: int
+
+
+def is_binary(x: Array) -> bool:
+    return bool(abs(x - x.round()).max() < RECOVERED)
+
+
+def certified(A: Array, y: Array, cost: Array, tableau: Tableau) -> Array:
+    """The tableau's answer if it passes the certificate; otherwise a fresh solve's."""
+    with np.errstate(all="ignore"):
+        basis = Basis(A, tableau)
+        x = basis.corrected(tableau.x, y).clip(0, 1)
+        if is_minimiser(A, y, cost, x, basis.multipliers(cost)):
+            return x
+    return solve_box(A, y, cost, "auto").x
+
+
+def descend(
+    A: Array, y: Array, tableau: Tableau, x: Array, penalty: str, rho: float, rounds: int
+) -> Reweighting:
+    """Reweight from x, the optimum of Eq. (3) that `tableau` holds. The tableau is changed."""
+    slopes, made = PENALTIES[penalty], 0
+    while made < rounds and not is_binary(x):
+        made += 1
+        cost = slopes(x, made / rounds, rho)
+        tableau.change_cost(nudged(cost))
+        x = certified(A, y, cost, tableau)
+        if abs(slopes(x, 1.0, rho) - cost).max() < RECOVERED:  # no later round has another cost
+            break
+    binary = is_binary(x)
+    return Reweighting(x.round() + 0.0 if binary else x, binary, made)
+
+
+def from_rounded_data(A: Array, y: Array) -> Reweighting:
+    """Where the signal is the only point of the box that fits, rounding y leaves none."""
+    try:
+        found = recover(A, y)
+    except InfeasibleError:
+        raise InfeasibleError(
+            "y is not A @ x for any x with entries in [0, 1]. If y is noisy, call `recover` "
+            "with a tolerance"
+        ) from None
+    return Reweighting(found.x, found.signal is not None, 0)
+
+
+def reweighted(
+    A: ArrayLike,
+    y: ArrayLike,
+    *,
+    penalty: str = "annealed",
+    rho: float | None = None,
+    rounds: int = 12,
+) -> Reweighting:
+    """Solve Eq. (3), then lower a concave penalty from there, until x is binary or stops moving.
+
+    Each round starts from the basis of the one before. The end is in general a local minimum.
+
+    Parameters
+    ----------
+    A, y
+        An M x N matrix and its M measurements. They may be rounded, as for `recover`, but
+        not noisy.
+    penalty
+        "log", "quadratic", "annealed" or "prior": see `PENALTIES`.
+    rho
+        The fraction of ones that is expected. Only "prior" uses it.
+    rounds
+        The most linear programs to solve after the first.
+
+    Examples
+    --------
+    >>> from csreplica.l1 import draw_instance
+    >>> instance = draw_instance(200, alpha=0.42, rho=0.9, seed=0)
+    >>> reweighted(instance.A, instance.y, rounds=0).binary
+    False
+    >>> reweighted(instance.A, instance.y, penalty="prior", rho=0.9).binary
+    True
+    """
+    from csreplica.solvers.tableau import Tableau
+
+    arguments.one_of("penalty", penalty, PENALTIES)
+    if penalty == "prior" and rho is None:
+        raise ValueError("rho must be a number in [0, 1] for the penalty 'prior', got None")
+    rho = arguments.single("rho", checked_rho(0.5 if rho is None else rho))
+    rounds = arguments.integer("rounds", rounds, 0, MAX_ROUNDS)
+    A, y = checked_system(A, y)
+    rows, divisor = unit_rows(A)
+    scaled, cost = y / divisor, np.ones(A.shape[1])
+    tableau = Tableau(nudged(cost), max_rows=y.size)
+    tableau.add_rows(rows, scaled)
+    try:
+        start = certified(rows, scaled, cost, tableau)
+    except InfeasibleError:
+        return from_rounded_data(A, y)
+    end = descend(rows, scaled, tableau, start, penalty, rho, rounds)
+    signal = end.x.round() + 0.0
+    # With rounded data, the descent ends next to the signal and not on it.
+    if (abs(A @ signal - y) <= Allowance(A, y, np.zeros(())).at(signal)).all():
+        return Reweighting(signal, True, end.rounds)
+    return end
