@@ -51,6 +51,7 @@ parts:
       - file: guide/students
       - file: guide/speed
       - file: guide/troubleshooting
+      - file: guide/architecture
       - file: guide/writing
       - file: guide/hosting
   - caption: "Reference"

@@ -6,9 +6,9 @@ dependencies:
   - python>=3.11,<3.14
   - cvxpy>=1.7
   - h5netcdf>=1.3
-  - h5py>=3.10
+  - h5py>=3.11
   - highspy>=1.10
-  - ipykernel>=6.29
+  - ipykernel>=6.17.1
   - joblib>=1.5
   - jupyter-book>=1.0.4,<2
   - jupytext>=1.16

@@ -110,7 +110,7 @@ plots.use_style()
 # below test the result. Here is all of it in code.
 
 # %% tags=["remove-input"]
-show_source(geometry.cone, finite_size.threshold_moments)
+show_source(geometry.cone, geometry.gain_from_own_tau, finite_size.threshold_moments)
 
 # %% [markdown]
 # The two formulas of conic geometry are theorems. The normal shape and the expansions are

@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 Array: TypeAlias = NDArray[np.float64]
+Floats: TypeAlias = NDArray[np.floating[Any]]  # float32 or float64
 Mask: TypeAlias = NDArray[np.bool_]
 Indices: TypeAlias = NDArray[np.int64]
 # A float for scalar arguments and an array otherwise, which no static type can express.
@@ -49,7 +50,7 @@ def between(name: str, value: ArrayLike, low: float, high: float) -> Array:
     return real_array(name, value, f"in [{low:g}, {high:g}]", lambda v: (v >= low) & (v <= high))
 
 
-def single(name: str, array: Array) -> float:
+def single(name: str, array: NDArray[Any]) -> float:
     if array.ndim:
         raise ValueError(f"{name} must be a single number, got shape {array.shape}")
     return float(array)
@@ -64,9 +65,9 @@ def axis(name: str, array: Array) -> Array:
     """One axis of a grid: a number, or a flat sequence of distinct numbers."""
     if array.ndim > 1 or array.size == 0:
         raise ValueError(f"{name} must be a flat, non-empty sequence, got shape {array.shape}")
-    values, counts = np.unique(array, return_counts=True)
-    if counts.max() > 1:
-        raise ValueError(f"{name} must not repeat a value, got {values[counts.argmax()]} again")
+    values, repeats = np.unique(array, return_counts=True)
+    if repeats.max() > 1:
+        raise ValueError(f"{name} must not repeat a value, got {values[repeats.argmax()]} again")
     return np.atleast_1d(array)
 
 
@@ -74,6 +75,10 @@ def integer(name: str, value: object, low: int, high: int = 2**63 - 1) -> int:
     if isinstance(value, bool) or not isinstance(value, Integral) or not low <= int(value) <= high:
         raise ValueError(f"{name} must be an integer from {low} to {high}, got {value!r}")
     return int(value)
+
+
+def counts(name: str, value: ArrayLike) -> Array:
+    return real_array(name, value, "a whole number from 1", lambda v: (v >= 1) & (v == v.round()))
 
 
 def one_of(name: str, value: str, choices: Collection[str]) -> str:

@@ -1,3 +1,4 @@
+import pandas as pd
 import pytest
 
 from csreplica.classroom.marks import HandMarks, read_marks
@@ -31,6 +32,13 @@ def test_a_named_column_and_encoding(tmp_path):
     assert read_roster(tmp_path / "r.csv", "číslo", "cp1250").names == {"01": "Dvořák"}
 
 
+def test_a_roster_in_a_workbook(tmp_path):
+    pd.DataFrame({"ID": ["007", 12], "Name": ["Zoë", "NA"]}).to_excel(
+        tmp_path / "r.xlsx", index=False, startrow=2
+    )
+    assert read_roster(tmp_path / "r.xlsx").names == {"007": "Zoë", "12": "NA"}
+
+
 def test_every_bad_id_is_named(tmp_path):
     bad = ["ANN", "../up", "/root", "a/b", "a\\b", "..", "=1+1", "con", "1.2E+08", "x" * 200, ""]
     (tmp_path / "r.csv").write_text("id,name\nann,A\n" + "".join(f"{text},B\n" for text in bad))
@@ -50,7 +58,8 @@ def test_every_bad_id_is_named(tmp_path):
         ("id,ID\n1,2", "two columns"),
         ("name,id\nLee, Ann,7", "line 2: more values"),
         ('id,name\n1,"Ann\n2,Bo\n', "quotation"),
-        ("PK\x03\x04", "workbook"),
+        ('id,name\n1,"Ann\n2,"Bo"\n', "quotation"),
+        ("PK\x03\x04\x14\0\0\0\x08", "not UTF-8 text.*xlsx"),
     ],
 )
 def test_a_roster_is_refused_with_the_reason(tmp_path, text, message):

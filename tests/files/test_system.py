@@ -27,6 +27,9 @@ MATRICES = {
     "ids.csv": csv(NAMED.set_axis([105, 101, 109, 103, 104]).rename_axis("Pool ID")),
     "from_r.txt": csv(NAMED, sep=" ", index_label=False, quoting=2),
     "labels_last.csv": csv(NAMED.assign(pool=NAMED.index), index=False),
+    "margin.csv": lambda path: path.write_text(
+        "".join(f",{line},\n# checked, twice\n" for line in NAMED.to_csv().splitlines())
+    ),
     "a.npy": lambda path: np.save(path, A),
     "a.npz": lambda path: np.savez(path, A=A, y=Y),
     "sparse.npz": lambda path: scipy.sparse.save_npz(path, scipy.sparse.csr_array(A)),

@@ -106,8 +106,8 @@ WALK = dict(replicas=1, sweeps=1, seed=0)
         (lambda: thermal_saddle_point(0.2, 0.3, 50, 1), "gamma must be in"),
         (lambda: sample_posterior([[1, 1]], [2], 1, **WALK), "strictly inside"),
         (lambda: sample_posterior([[1, 1]], [1], -1, **WALK), "beta must be in"),
-        (lambda: sample_posterior(np.ones((1, 5000)), [1], 1, **WALK), "columns of A"),
-        (lambda: sample_posterior([[1, 1]], [1], 1, **WALK | {"sweeps": 10**12}), "sweeps must"),
+        (lambda: sample_posterior(np.ones((1, 20_000)), [1], 1, **WALK), "the limit is"),
+        (lambda: sample_posterior([[1, 1]], [1], 1, **WALK | {"replicas": 10**12}), "the limit is"),
     ],
 )
 def test_bad_arguments_are_refused(call, message):

@@ -10,7 +10,8 @@ import pytest
 from csreplica.publish import execution
 from csreplica.publish.book import build_book
 from csreplica.publish.copies import write_notebooks
-from csreplica.publish.sources import BuildError, chapter_sources
+from csreplica.publish.sources import BuildError, chapter_sources, read_chapter
+from csreplica.sweeps import installation
 
 ROOT = Path(__file__).parents[2]
 HEADER = """# ---
@@ -164,11 +165,11 @@ def test_launch_buttons_appear_only_with_an_address_and_open_notebooks_that_exis
 
 def test_a_change_in_the_package_runs_every_chapter_again(project, monkeypatch, tmp_path):
     before = download(project, "second")
-    changed = shutil.copytree(execution.PACKAGE, tmp_path / "package")
-    monkeypatch.setattr(execution, "PACKAGE", changed)
-    unchanged = execution.environment_digest()
+    changed = shutil.copytree(installation.PACKAGE, tmp_path / "package")
+    monkeypatch.setattr(installation, "PACKAGE", changed)
+    unchanged = installation.environment_digest()
     (changed / "roots.py").write_text("# edited")
-    assert execution.environment_digest() != unchanged
+    assert installation.environment_digest() != unchanged
     rebuild(project)
     assert download(project, "second") != before
 
@@ -186,3 +187,14 @@ def test_a_readers_edit_of_a_copy_takes_effect_and_is_never_replaced(tmp_path):
 def test_computed_prose_is_on_the_page_once(built_once):
     html = (built_once / "out" / "chapters" / "first.html").read_text()
     assert (html.count("It has 3 entries."), html.count("It has ")) == (1, 1)
+
+
+def test_a_users_start_up_files_do_not_run(tmp_path, monkeypatch):
+    (startup := tmp_path / "profile_default" / "startup").mkdir(parents=True)
+    (startup / "mine.py").write_text("from_ipython = 1")
+    (tmp_path / "python.py").write_text("from_python = 1")
+    monkeypatch.setenv("IPYTHONDIR", str(tmp_path))
+    monkeypatch.setenv("PYTHONSTARTUP", str(tmp_path / "python.py"))
+    (source := tmp_path / "chapter.py").write_text(HEADER + "[n for n in dir() if 'from_' in n]")
+    executed = execution.execute(source, read_chapter(source, "paper"))
+    assert executed.cells[-1].outputs[0].data["text/plain"] == "[]"

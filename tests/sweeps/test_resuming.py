@@ -10,7 +10,6 @@ import threading
 import time
 from pathlib import Path
 
-import numpy as np
 import psutil
 import pytest
 import xarray as xr
@@ -18,7 +17,7 @@ from distributed import Client, LocalCluster
 
 from csreplica import l1
 from csreplica.cli import main
-from csreplica.l1.experiments.figure2 import Column
+from csreplica.l1.experiments import figure2
 from csreplica.sweeps.checkpoint import open_checkpoint
 
 SMALL = dict(n=20, alpha=[0.2, 0.7], rho=[0.3], gamma=[0, 2], trials=2, seed=7, workers=1)
@@ -35,17 +34,23 @@ def unbroken():
 @pytest.fixture
 def computed(monkeypatch):
     """The tasks that this process goes on to compute."""
-    tasks, compute = [], Column.__call__
-    monkeypatch.setattr(
-        Column, "__call__", lambda self, task: tasks.append(task) or compute(self, task)
-    )
+    tasks, compute = [], figure2.column
+    monkeypatch.setattr(figure2, "column", lambda *all: tasks.append(all[-3:]) or compute(*all))
     return tasks
 
 
-def start(folder, **options):
+def start(folder, file_size=None):
+    def prepare():
+        import resource
+
+        # A shell leaves Ctrl-C ignored in what it starts in the background.
+        signal.signal(signal.SIGINT, signal.SIG_DFL)
+        if file_size:
+            resource.setrlimit(resource.RLIMIT_FSIZE, (file_size, file_size))
+
     words = [sys.executable, "-m", "csreplica", *COMMAND, "--workers", "2", "--out", str(folder)]
     return subprocess.Popen(
-        words, stderr=subprocess.PIPE, text=True, start_new_session=True, **options
+        words, stderr=subprocess.PIPE, text=True, start_new_session=True, preexec_fn=prepare
     )
 
 
@@ -78,11 +83,7 @@ def test_the_same_command_resumes(accident, tmp_path, unbroken, computed):
 
 @posix_only
 def test_a_full_disk_loses_nothing_that_was_saved(tmp_path, unbroken, computed):
-    import resource
-
-    run = start(
-        tmp_path, preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (150_000,) * 2)
-    )
+    run = start(tmp_path, file_size=150_000)
     assert "figure2.checkpoint" in run.communicate(timeout=120)[1].splitlines()[-1]
     assert_resumes(tmp_path, unbroken, computed)
 
@@ -107,29 +108,16 @@ def test_a_checkpoint_is_not_mixed_up_or_shared(tmp_path):
     l1.simulate(**SMALL, checkpoint=path)
     with pytest.raises(ValueError, match="n is 20 there and 30 here"):
         l1.simulate(**SMALL | dict(n=30), checkpoint=path)
-    with open_checkpoint(path, {}), pytest.raises(OSError, match="another run is using it"):
+    with (
+        open_checkpoint(path, {}, overwrite=True),
+        pytest.raises(OSError, match="another run is using it"),
+    ):
         l1.simulate(**SMALL, checkpoint=path)
     replaced = l1.simulate(**SMALL | dict(n=30), checkpoint=path, overwrite=True)
     xr.testing.assert_identical(replaced, l1.simulate(**SMALL | dict(n=30)))
     (tmp_path / "notes").write_text("my notes")
     with pytest.raises(OSError, match="not a database"):
         l1.simulate(**SMALL, checkpoint=tmp_path / "notes", overwrite=True)
-
-
-@pytest.mark.parametrize("ensemble", ["gaussian", "signs", "uniform", "pooling:0.3"])
-def test_independent_cells_have_instances_of_their_own(ensemble):
-    how = dict(seed=1, ensemble=ensemble, nested=False)
-    runs = l1.simulate(n=40, alpha=[0.2, 0.25, 0.9], rho=0.4, gamma=0, trials=1, **how)
-    cells = [l1.draw_instance(40, alpha, 0.4, **how) for alpha in (0.2, 0.25, 0.9)]
-    norms = [l1.recover(cell.A, cell.y, solver="cvxpy").objective / 40 for cell in cells]
-    assert runs["objective"].values.ravel() == pytest.approx(norms)
-    assert not np.array_equal(cells[0].x0, cells[1].x0)
-
-
-@pytest.mark.parametrize("ensemble", ["signs", "uniform"])
-def test_ensembles_have_the_gaussian_mean_and_variance(ensemble):
-    standard = (l1.draw_instance(400, 1, 0.3, 10, seed=0, ensemble=ensemble).A - 10 / 400) * 20
-    assert (standard.mean(), standard.var()) == pytest.approx((0, 1), abs=4 / 400)
 
 
 @posix_only

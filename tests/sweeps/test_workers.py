@@ -1,11 +1,11 @@
 import pytest
 from threadpoolctl import threadpool_info
 
-from csreplica.sweeps.workers import run_tasks
+from csreplica.sweeps.workers import run_locally
 
 
 @pytest.mark.parametrize("workers", [1, 2])
-def test_results_come_in_order_from_one_blas_thread(workers):
+def test_results_come_numbered_from_one_blas_thread(workers):
     def task(number):
         import scipy.linalg  # noqa: F401
 
@@ -13,4 +13,6 @@ def test_results_come_in_order_from_one_blas_thread(workers):
             pool["num_threads"] for pool in threadpool_info() if pool["user_api"] == "blas"
         }
 
-    assert list(run_tasks(task, range(6), workers=workers)) == [(i, {1}) for i in range(6)]
+    assert dict(run_locally(task, [(i,) for i in range(6)], workers)) == {
+        i: (i, {1}) for i in range(6)
+    }

@@ -1,25 +1,26 @@
 """Paper 2: mutual information in random linear estimation (Barbier et al., arXiv:1607.02335).
-Its instances are drawn here; `channel`, `theory`, `algorithms` and `finite` study them.
-"""
+Its instances are drawn here; `channel`, `theory`, `algorithms` and `finite` study them."""
 
-from csreplica.bayes.algorithms.coupled_amp import (
-    CoupledInstance,
-    coupled_amp,
-    draw_coupled_instance,
-)
+from csreplica.bayes.algorithms.coupled_amp import coupled_amp
 from csreplica.bayes.algorithms.message_passing import AmpResult, amp
-from csreplica.bayes.channel.denoiser import Denoised, denoise
-from csreplica.bayes.channel.information import (
+from csreplica.bayes.channel.quantities import (
+    Denoised,
     channel_equivocation,
     channel_error,
     channel_information,
     channel_mmse,
+    denoise,
 )
 from csreplica.bayes.finite.enumeration import Enumeration, enumerate_model
 from csreplica.bayes.finite.estimates import Estimate, extrapolate
 from csreplica.bayes.finite.exact_posterior import ExactPosterior, exact_posterior
 from csreplica.bayes.finite.interpolation import InterpolatedSolution, Interpolation
-from csreplica.bayes.instances import Instance, draw_instance
+from csreplica.bayes.instances import (
+    CoupledInstance,
+    Instance,
+    draw_coupled_instance,
+    draw_instance,
+)
 from csreplica.bayes.theory.coupled_evolution import CoupledEvolution, coupled_state_evolution
 from csreplica.bayes.theory.coupled_threshold import Bracket, coupled_threshold
 from csreplica.bayes.theory.potential import (
@@ -40,48 +41,19 @@ from csreplica.bayes.theory.thresholds import (
     thresholds,
 )
 from csreplica.model.coupling import Coupling
-from csreplica.model.priors import GaussianPrior, Prior
+from csreplica.model.priors import GaussianPrior, Prior, SignalPrior
 
-__all__ = [
-    "AlphaThresholds",
-    "AmpResult",
-    "Bracket",
-    "CoupledEvolution",
-    "CoupledInstance",
-    "Coupling",
-    "CriticalPoint",
-    "Denoised",
-    "Enumeration",
+# By subject, in the order of the API page.
+__all__ = [  # noqa: RUF022
+    "Prior", "GaussianPrior", "SignalPrior", "draw_instance", "Instance",
+    "channel_information", "channel_mmse", "channel_equivocation", "channel_error",
+    "rs_potential", "rs_solution", "RsSolution", "stationary_points", "StationaryPoints",
+    "thresholds", "Thresholds", "alpha_thresholds", "AlphaThresholds", "noiseless_alpha_amp",
+    "critical_point", "CriticalPoint",
+    "state_evolution", "amp", "AmpResult", "denoise", "Denoised",
+    "Coupling", "draw_coupled_instance", "CoupledInstance", "coupled_amp",
+    "coupled_state_evolution", "CoupledEvolution", "coupled_threshold", "Bracket",
+    "exact_posterior", "ExactPosterior", "enumerate_model", "Enumeration", "extrapolate",
     "Estimate",
-    "ExactPosterior",
-    "GaussianPrior",
-    "Instance",
-    "InterpolatedSolution",
-    "Interpolation",
-    "Prior",
-    "RsSolution",
-    "StationaryPoints",
-    "Thresholds",
-    "alpha_thresholds",
-    "amp",
-    "channel_equivocation",
-    "channel_error",
-    "channel_information",
-    "channel_mmse",
-    "coupled_amp",
-    "coupled_state_evolution",
-    "coupled_threshold",
-    "critical_point",
-    "denoise",
-    "draw_coupled_instance",
-    "draw_instance",
-    "enumerate_model",
-    "exact_posterior",
-    "extrapolate",
-    "noiseless_alpha_amp",
-    "rs_potential",
-    "rs_solution",
-    "state_evolution",
-    "stationary_points",
-    "thresholds",
-]
+    "Interpolation", "InterpolatedSolution",
+]  # fmt: skip

@@ -1,113 +1,33 @@
-"""Random instances of paper 2's model, Eq. (1), and the checks on a user's own."""
+"""Instances of paper 2's Eq. (1): random ones, plain or coupled, and a user's own."""
 
-import math
 from dataclasses import dataclass
-from typing import Any, TypeAlias
+from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import ArrayLike, DTypeLike, NDArray
+from numpy.typing import ArrayLike, DTypeLike
 
-from csreplica import arguments
-from csreplica.arguments import Array
-from csreplica.model.priors import Prior
-
-Matrix: TypeAlias = NDArray[np.floating[Any]]  # float32 or float64
-
-MAX_ENTRIES = 400_000_000  # 3.2 GB as float64
-LARGEST = 1e100  # products of three such numbers do not overflow
+from csreplica import arguments, limits
+from csreplica.arguments import Array, Floats, Indices
+from csreplica.model.coupling import Coupling, block_shape
+from csreplica.model.ensembles import GAUSSIAN
+from csreplica.model.instances import Experiment, empty_matrix, measure, stream
+from csreplica.model.parameters import LARGEST, checked_length, checked_noise, measurement_counts
+from csreplica.model.priors import SignalPrior, check_prior
+from csreplica.model.problem import checked_problem
 
 
 @dataclass(frozen=True, eq=False)
 class Instance:
     """A matrix `phi`, a flat `signal` of L sections, and `y = phi @ signal + sqrt(delta) z`."""
 
-    phi: Matrix
+    phi: Floats
     y: Array
     signal: Array
     delta: float
 
 
-def check_prior(prior: object) -> None:
-    if not isinstance(prior, Prior):
-        raise ValueError(f"prior must be a discrete Prior, such as Prior.binary(), got {prior!r}")
-
-
-def checked_alpha(alpha: float) -> float:
-    allowed = f"positive and at most {LARGEST:g}"
-    checked = arguments.real_array("alpha", alpha, allowed, lambda v: (v > 0) & (v <= LARGEST))
-    return arguments.single("alpha", checked)
-
-
-def checked_noise(delta: float) -> float:
-    return arguments.number("delta", delta, 0, LARGEST)
-
-
-def checked_dtype(dtype: DTypeLike) -> Any:
-    if dtype not in (np.float32, np.float64, "float32", "float64", float):
-        raise ValueError(f"dtype must be float32 or float64, got {dtype!r}")
-    return np.dtype(dtype)
-
-
-def measurement_count(entries: int, alpha: float) -> int:
-    """M: alpha N rounded to the nearest integer, halves upwards."""
-    alpha = checked_alpha(alpha)
-    if not 0.5 <= round(alpha * entries, 6) <= MAX_ENTRIES:
-        raise ValueError(
-            f"alpha must give from 1 to {MAX_ENTRIES:,} measurements of {entries} entries, "
-            f"got {alpha}"
-        )
-    return math.floor(round(alpha * entries, 6) + 0.5)
-
-
-def check_storage(entries: int, L: int, alpha: float) -> None:
-    if entries > MAX_ENTRIES:
-        raise ValueError(
-            f"L = {L} and alpha = {alpha} need a matrix of {entries:,} entries; "
-            f"the limit is {MAX_ENTRIES:,}"
-        )
-
-
-def generator(seed: int, trial: int = 0) -> np.random.Generator:
-    key = arguments.integer("trial", trial, 0)
-    return np.random.default_rng(
-        np.random.SeedSequence(arguments.integer("seed", seed, 0), spawn_key=[key])
-    )
-
-
-def draw_signal(prior: Prior, L: int, rng: np.random.Generator) -> Array:
-    signal: Array = prior.atoms[rng.choice(prior.weights.size, L, p=prior.weights)].ravel()
-    return signal
-
-
-def measure(phi: Matrix, signal: Array, delta: float, rng: np.random.Generator) -> Array:
-    """Eq. (1), summed in float64. Unlike `@`, einsum does not copy a float32 matrix to do that."""
-    y: Array = np.einsum("mi,i->m", phi, signal) + delta**0.5 * rng.standard_normal(len(phi))
-    return y
-
-
-def checked_problem(prior: Prior, phi: ArrayLike, y: ArrayLike) -> tuple[Matrix, Array, float]:
-    """A user's matrix, measurements, and the matrix's mean square. A float matrix is not copied."""
-    check_prior(prior)
-    if type(phi) is not np.ndarray or phi.dtype not in (np.float32, np.float64):
-        phi = arguments.real_array("phi", phi)
-    if phi.ndim != 2 or phi.size == 0 or phi.shape[1] % prior.B:
-        raise ValueError(
-            f"phi must be a matrix whose columns make whole sections of size B = {prior.B}, "
-            f"got shape {phi.shape}"
-        )
-    with np.errstate(over="ignore", invalid="ignore"):
-        mean_square = float(np.vecdot(phi, phi).sum(dtype=np.float64)) / phi.size
-    largest = 1e10 if phi.dtype == np.float32 else 1e25
-    if not mean_square <= largest**2:  # one pass has found any NaN; this names it
-        arguments.between("phi", phi, -largest, largest)
-    y = arguments.between("y", y, -LARGEST, LARGEST)
-    if y.shape != phi.shape[:1]:
-        raise ValueError(f"y must have shape {phi.shape[:1]}, one entry a row, got {y.shape}")
-    return phi, y, mean_square
-
-
 def draw_instance(
-    prior: Prior,
+    prior: SignalPrior,
     L: int,
     alpha: float,
     delta: float,
@@ -138,11 +58,93 @@ def draw_instance(
     ((60, 200), 50.0)
     """
     check_prior(prior)
-    L, delta = arguments.integer("L", L, 1, MAX_ENTRIES), checked_noise(delta)
-    shape = measurement_count(L * prior.B, alpha), L * prior.B
-    check_storage(math.prod(shape), L, alpha)
-    precision, rng = checked_dtype(dtype), generator(seed, trial)
-    signal = draw_signal(prior, L, rng)
-    phi = rng.standard_normal(shape, dtype=precision)
-    phi *= L**-0.5
-    return Instance(phi, measure(phi, signal, delta, rng), signal, delta)
+    L, delta = checked_length(L, "L"), checked_noise(delta)
+    M = int(arguments.single("alpha", measurement_counts(L * prior.B, alpha)))
+    rng = stream(seed, arguments.integer("trial", trial, 0))
+    experiment = Experiment(prior, L, M, rng, dtype=dtype)
+    phi = experiment.rows(M)
+    return Instance(phi, measure(phi, experiment.x0, delta, rng), experiment.x0, delta)
+
+
+class Strip(NamedTuple):
+    """A block of rows: the numbers of the `columns` that are not zero, and their `entries`."""
+
+    columns: Indices
+    entries: Floats
+
+
+@dataclass(frozen=True, eq=False)
+class CoupledInstance:
+    """Eq. (1) with a coupled matrix, of which `strips` holds only the blocks that are not zero."""
+
+    coupling: Coupling
+    L: int
+    strips: tuple[Strip, ...]
+    y: Array
+    signal: Array
+    delta: float
+
+    def dense(self) -> Floats:
+        """The whole matrix, zeros included, to look at or to give to another solver."""
+        phi = empty_matrix(self.y.size, self.signal.size)
+        phi.fill(0)
+        for rows, strip in zip(np.split(phi, len(self.strips)), self.strips, strict=True):
+            rows[:, strip.columns] = strip.entries
+        return phi
+
+
+def draw_coupled_instance(
+    prior: SignalPrior,
+    coupling: Coupling,
+    L: int,
+    alpha: float,
+    delta: float,
+    *,
+    seed: int,
+    trial: int = 0,
+    dtype: DTypeLike = np.float64,
+) -> CoupledInstance:
+    """Draw an instance whose matrix comes from `coupling`, an ensemble of paper 2's Figure 1.
+
+    The arguments are those of `draw_instance`. L must be a multiple of the number of blocks, and
+    each block of rows gets alpha N / Gamma measurements, rounded to the nearest integer. Memory is
+    (2w + 1) / Gamma of the dense matrix's.
+
+    Examples
+    --------
+    >>> chain = Coupling.seeded(16, w=1)
+    >>> instance = draw_coupled_instance(Prior.binary(), chain, 320, 0.5, 0.04, seed=0)
+    >>> instance.dense().shape, instance.strips[5].entries.shape
+    ((160, 320), (10, 60))
+    """
+    check_prior(prior)
+    height, width = block_shape(coupling, L, prior.B, alpha)
+    stored = int(np.count_nonzero(coupling.J)) * height * width
+    limits.check(f"matrix entries for L = {L} and alpha = {alpha}", stored, limits.MATRIX_ENTRIES)
+    delta, rng = checked_noise(delta), stream(seed, arguments.integer("trial", trial, 0))
+    signal = prior.sample(L, rng).ravel()
+    strips, y = [], []
+    for row in coupling.J:
+        columns = (np.flatnonzero(row)[:, None] * width + np.arange(width)).ravel()
+        entries = empty_matrix(height, columns.size, dtype)
+        GAUSSIAN.fill(entries, rng, spread=np.sqrt(row[columns // width] / L))
+        strips.append(Strip(columns, entries))
+        y.append(measure(entries, signal[columns], delta, rng))
+    return CoupledInstance(coupling, int(L), tuple(strips), np.concatenate(y), signal, delta)
+
+
+def checked_sections(
+    prior: SignalPrior, phi: ArrayLike, y: ArrayLike
+) -> tuple[Floats, Array, float]:
+    """The model's check, and that phi fits the prior. The last result is phi's mean square."""
+    matrix, y = checked_problem(phi, y, "phi", single=True)
+    if matrix.shape[1] % prior.B:
+        raise ValueError(
+            f"phi's columns must make whole sections of size B = {prior.B}, got {matrix.shape[1]}"
+        )
+    with np.errstate(over="ignore"):
+        mean_square = float(np.vecdot(matrix, matrix).sum(dtype=np.float64)) / matrix.size
+    largest = 1e10 if matrix.dtype == np.float32 else 1e25
+    if not mean_square <= largest**2:
+        arguments.between("phi", matrix, -largest, largest)
+    return matrix, arguments.between("y", y, -LARGEST, LARGEST), mean_square

@@ -4,11 +4,8 @@ import contextlib
 import hashlib
 import json
 import threading
-from concurrent.futures import ThreadPoolExecutor, as_completed
 from dataclasses import asdict, dataclass
 from pathlib import Path
-
-from tqdm import tqdm
 
 from csreplica import arguments
 from csreplica.classroom import feedback
@@ -19,8 +16,8 @@ from csreplica.classroom.isolation.sandbox import Limits, require_sandbox
 from csreplica.classroom.marks import MARKS, HandMarks, read_marks
 from csreplica.classroom.repair import Repaired, repair
 from csreplica.classroom.submissions import collect
-from csreplica.publish.execution import environment_digest
-from csreplica.sweeps.workers import worker_count
+from csreplica.sweeps.installation import environment_digest
+from csreplica.sweeps.workers import run_in_threads, worker_count
 
 
 @dataclass(frozen=True)
@@ -93,15 +90,7 @@ def grade_class(
             (folder / "feedback" / f"{student.id}.html").write_text(html, "utf-8", "replace")
         return grade
 
-    # Threads are enough: each only waits for its submission's own processes.
-    pool = ThreadPoolExecutor(threads)
-    try:
-        futures = [pool.submit(grade_one, student) for student in course.students]
-        done = as_completed(futures)
-        for future in tqdm(done, total=len(futures), disable=not progress, unit="student"):
-            future.result()
-    finally:
-        cancel.set()
-        pool.shutdown(cancel_futures=True)
-    grades = [future.result() for future in futures]
+    grades = run_in_threads(
+        grade_one, course.students, threads, "student" if progress else "", cancel
+    )
     return Report(grades, warnings + write_grades(folder, assignment, grades))

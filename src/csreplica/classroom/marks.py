@@ -5,7 +5,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from csreplica.classroom.course import Course
-from csreplica.files.records import column_key, read_table, write_table
+from csreplica.classroom.roster import encoding_of
+from csreplica.files.records import column_key, read_records, write_table
 
 MARKS = "marks.csv"
 
@@ -20,7 +21,7 @@ def offer_marks(folder: Path, course: Course) -> None:
     """Write the empty table, unless the instructor has begun to fill it in."""
     path = folder / MARKS
     try:
-        rows = read_table(path, "student").rows.values() if path.exists() else []
+        rows = read_records(path, "student", encoding_of(path)).values() if path.exists() else []
         if any(row[key] for row in rows for key in set(row) - {"student", "name"}):
             return
     except ValueError:  # begun, with a slip that grading will name
@@ -72,7 +73,7 @@ def row_marks(row: dict[str, str], course: Course) -> HandMarks:
 def read_marks(path: Path, course: Course) -> dict[str, HandMarks]:
     """The marks by student id. An empty cell means not marked, and never 0."""
     marks: dict[str, HandMarks] = {}
-    for line, row in read_table(path, "student").rows.items():
+    for line, row in read_records(path, "student", encoding_of(path)).items():
         try:
             student = whose(row["student"], course)
             if student in marks:

@@ -5,7 +5,10 @@ import unicodedata
 from dataclasses import dataclass
 from pathlib import Path
 
-from csreplica.files.records import column_key, read_table
+from bs4 import UnicodeDammit
+
+from csreplica.files.cells import SHEETS
+from csreplica.files.records import column_key, read_records
 
 MAX_ID_BYTES = 120
 WINDOWS_DEVICE = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)(\..*)?", re.IGNORECASE)
@@ -20,6 +23,14 @@ class Roster:
 
     names: dict[str, str]
     encoding: str
+
+
+def encoding_of(path: Path) -> str:
+    """Course systems and Excel export Unicode of any kind, or Windows-1252."""
+    if path.suffix.lower() in SHEETS:
+        return "utf-8"
+    found = UnicodeDammit(path.read_bytes(), user_encodings=["utf-8", "windows-1252"])
+    return found.original_encoding or "utf-8"
 
 
 def id_fault(student: str) -> str | None:
@@ -50,12 +61,13 @@ def is_canvas_extra(row: dict[str, str]) -> bool:
 
 
 def read_roster(path: Path, id_column: str = "id", encoding: str | None = None) -> Roster:
-    """Read a CSV file. One error names every id that is repeated or unusable."""
-    table = read_table(path, id_column, encoding, hint="; name the ids' column with --id-column")
+    """Read a CSV file or a worksheet. One error names every id that is repeated or unusable."""
+    encoding = encoding or encoding_of(path)
+    rows = read_records(path, id_column, encoding, hint="; name the ids' column with --id-column")
     names: dict[str, str] = {}
     first_lines: dict[str, int] = {}
     faults = []
-    for line, row in table.rows.items():
+    for line, row in rows.items():
         student = row[column_key(id_column)]
         if not student and is_canvas_extra(row):
             continue
@@ -68,4 +80,4 @@ def read_roster(path: Path, id_column: str = "id", encoding: str | None = None) 
         names[student] = name_in(row)
     if faults or not names:
         raise ValueError(f"{path}: {'; '.join(faults) or 'no students are listed'}")
-    return Roster(names, table.encoding)
+    return Roster(names, encoding)

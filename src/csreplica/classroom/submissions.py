@@ -15,9 +15,8 @@ from typing import IO, Any
 from csreplica.classroom.course import Assignment, Course
 from csreplica.classroom.roster import MAX_ID_BYTES
 from csreplica.files.records import tidy
+from csreplica.limits import SUBMISSION_BYTES, SUBMISSION_CELLS
 
-MAX_BYTES = 50 * 2**20
-MAX_CELLS = 1000
 # A browser's count of downloads, Moodle's own number for a student, and Blackboard's time stamp.
 NOBODYS_NUMBER = r"\(\d+\)|_\d+_assignsubmission|_attempt_\d{4}(-\d\d){5}"
 UNREADABLE = (OSError, RuntimeError, EOFError, zipfile.BadZipFile, zlib.error, lzma.LZMAError)
@@ -73,9 +72,9 @@ def read_submission(name: str, opener: Callable[[], IO[bytes]], task: Assignment
         return Submission(name, "wrong file", f"{name} is not a notebook.")
     try:
         with opener() as file:
-            data = file.read(MAX_BYTES + 1)
-        if len(data) > MAX_BYTES:
-            return Submission(name, "corrupt", f"{name} is over {MAX_BYTES // 2**20} MB.")
+            data = file.read(SUBMISSION_BYTES + 1)
+        if len(data) > SUBMISSION_BYTES:
+            return Submission(name, "corrupt", f"{name} is over {SUBMISSION_BYTES // 2**20} MB.")
         notebook = json.loads(data)
         cells = [written(cell) for cell in notebook["cells"]]
         released = notebook.get("metadata", {}).get("csreplica", {})
@@ -85,8 +84,8 @@ def read_submission(name: str, opener: Callable[[], IO[bytes]], task: Assignment
         )
     except (ValueError, KeyError, TypeError, AttributeError, *UNREADABLE):
         return Submission(name, "corrupt", f"{name} cannot be read as a notebook.")
-    if len(cells) > MAX_CELLS:
-        return Submission(name, "corrupt", f"{name} has over {MAX_CELLS} cells.", owner)
+    if len(cells) > SUBMISSION_CELLS:
+        return Submission(name, "corrupt", f"{name} has over {SUBMISSION_CELLS} cells.", owner)
     ours = {cell.id for cell in task.cells if cell.role == "answer" or cell.points}
     if assignment != task.name or not ours & {cell.id for cell in cells}:
         return Submission(name, "wrong file", f"{name} is not the notebook of {task.name}.", owner)

@@ -1,12 +1,12 @@
 """The `csreplica` command: argument parsing and printing only.
-Each command imports what it needs when it runs, so that `--help` is quick.
-"""
+Each command imports what it needs when it runs, so that `--help` is quick."""
 
 import argparse
 import sys
 from collections.abc import Sequence
 from typing import NoReturn
 
+from csreplica import __version__
 from csreplica.cli import book, classroom, figures, recover
 
 
@@ -17,6 +17,7 @@ class Parser(argparse.ArgumentParser):
 
 def main(argv: Sequence[str] | None = None) -> int:
     parser = Parser(prog="csreplica", description="Two papers on compressed sensing, replicated.")
+    parser.add_argument("--version", action="version", version=f"csreplica {__version__}")
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
     for module in (book, figures, recover, classroom):
         module.add_commands(commands)

@@ -5,36 +5,23 @@ from pathlib import Path
 from typing import Any
 
 
-def add_shared_options(parser: Any) -> None:
-    parser.add_argument(
-        "--profile",
-        choices=("paper", "quick"),
-        default="paper",
-        help="the papers' own sizes (the default), or small ones for tests and classes",
-    )
-    parser.add_argument(
-        "--repository", default="", metavar="URL", help="the GitHub address, for Binder and Colab"
-    )
-
-
 def add_commands(commands: Any) -> None:
-    summary = "execute every chapter and build the book"
-    parser = commands.add_parser("book", help=summary, description=summary)
-    add_shared_options(parser)
-    parser.add_argument(
-        "--out", type=Path, default=Path("_build/html"), metavar="DIR", help="default: %(default)s"
-    )
-    parser.add_argument(
-        "--fresh", action="store_true", help="execute even the chapters that have not changed"
-    )
-    parser.add_argument("--pdf", action="store_true", help="also write DIR/book.pdf, with LaTeX")
-    parser.set_defaults(run=book)
-
-    summary = "write runnable .ipynb copies of the chapters, and the example data"
-    parser = commands.add_parser("notebooks", help=summary, description=summary)
-    parser.add_argument("folder", type=Path, metavar="DIR")
-    add_shared_options(parser)
-    parser.set_defaults(run=notebooks)
+    for run, summary in [
+        (book, "execute every chapter and build the book"),
+        (notebooks, "write runnable .ipynb copies of the chapters, and the example data"),
+    ]:
+        parser = commands.add_parser(run.__name__, help=summary, description=summary)
+        parser.set_defaults(run=run)
+        add = parser.add_argument
+        sizes = "the papers' own sizes (the default), or small ones for tests and classes"
+        add("--profile", choices=("paper", "quick"), default="paper", help=sizes)
+        add("--repository", default="", metavar="URL", help="on GitHub, for Binder and Colab")
+        if run is notebooks:
+            add("folder", type=Path, metavar="DIR")
+            continue
+        add("--out", type=Path, default="_build/html", metavar="DIR", help="default: %(default)s")
+        add("--fresh", action="store_true", help="execute even the chapters that have not changed")
+        add("--pdf", action="store_true", help="also write DIR/book.pdf, with LaTeX")
 
 
 def book(options: Namespace) -> None:

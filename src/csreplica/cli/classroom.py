@@ -18,7 +18,7 @@ def add_commands(commands: Any) -> None:
     parser.set_defaults(run=release)
     add = parser.add_argument
     add("source", type=Path, metavar="SOURCE", help="an assignment, with its solutions")
-    add("--roster", type=Path, required=True, metavar="FILE", help="a CSV file of students")
+    add("--roster", type=Path, required=True, metavar="FILE", help="a CSV or .xlsx file")
     add("--out", type=Path, required=True, metavar="DIR", help="the course folder")
     add("--id-column", default="id", metavar="NAME", help="the roster's column (default: id)")
     add("--encoding", metavar="NAME", help="the roster's, if not Unicode or Windows-1252")

@@ -1,18 +1,22 @@
 """Cells as people lay them out -> a block of numbers, with its header and row labels."""
 
 import re
+from collections import deque
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
+import pandas as pd
 
 from csreplica.arguments import Array
-from csreplica.files.arrays import Lines
+from csreplica.files.cells import SEPARATORS, Cells, split_rows
 
 WORDS = {"true": "1", "false": "0"}
 MISSING = {"na", "n/a", "#n/a", "nan", "null", "none", "-", "?"}
 COMMENT = re.compile(r"#(?![A-Z]|\d+$)|%|```")  # but not #DIV/0!, nor a label such as #3
 TOTALS = ("total", "totals", "sum")
 THOUSANDS = re.compile(r"[+-]?[1-9]\d{0,2}(,\d{3})+")
+FRACTION = re.compile(r"-?\d*[.,]\d*[1-9].*")
 INDEX_TITLE = re.compile(r"|#|(.*[ _])?(id|index|idx|row|pool)|unnamed: 0")
 
 
@@ -25,7 +29,7 @@ class Table:
 
 
 def number(cell: str) -> float | None:
-    """The cell's value, or None if it is text. Commas are dealt with by `table_from`."""
+    """The cell's value, or None if it is text. Commas are dealt with by `numbers_in`."""
     cell = WORDS.get(cell.lower(), cell).replace("\N{MINUS SIGN}", "-").replace(",", ".")
     try:
         return None if "_" in cell else float(cell)
@@ -49,39 +53,43 @@ def counts_up(values: Array) -> bool:
     return values.size > 0 and values[0] in (0, 1) and bool((np.diff(values) == 1).all())
 
 
-def trimmed(lines: Lines) -> Lines:
-    """Without blank lines, comments, and the blank columns on either side of the table."""
-    lines = [(at, [cell.strip() for cell in row]) for at, row in lines]
-    lines = [(at, row) for at, row in lines if any(row) and not COMMENT.match(row[0])]
-    left = min((next(j for j, cell in enumerate(row) if cell) for _, row in lines), default=0)
-    right = max(
-        (len(row) - next(j for j, c in enumerate(row[::-1]) if c) for _, row in lines), default=0
-    )
-    return [(at, row[left:right]) for at, row in lines]
+def separator_of_data(lines: Iterable[str]) -> str:
+    """The data decide the separator, so a title or a header may hold any punctuation."""
+    tail = deque((line.strip() for line in lines if line.strip()[:1] not in ("", "#")), maxlen=40)
+    sample = list(tail)[len(tail) // 2 :]
+    common = (mark for mark in SEPARATORS if 2 * sum(mark in t for t in sample) >= len(sample))
+    return next(common, " ")
 
 
 def is_pandas_header(row: list[str]) -> bool:
     """A blank corner, perhaps an old index's title, and then the columns' numbers."""
     rest = np.array([number(cell) for cell in row[1:] if not is_text(cell)], dtype=float)
-    return row[0] == "" and (
+    return row[:1] == [""] and (
         (counts_up(rest) and rest[0] == 0) or (rest.size > 2 and could_be_keys(rest))
     )
 
 
-def split_header(lines: Lines) -> tuple[list[str] | None, Lines]:
-    """Lines without numbers at the top are titles; the last of them names the columns."""
-    header, width = None, len(lines[-1][1])
-    for start, (_, row) in enumerate(lines):
-        filled = [cell for cell in row if cell]
-        is_words = is_text(filled[-1]) and all(number(cell) is None for cell in filled)
-        is_sentence = len(row) != width and sum(map(is_text, row)) > 1
-        # Under a full header, a line that looks like the data is data, however it is mistyped.
-        under_header = (
-            header is not None and width > 1 and sum(map(bool, header)) == width == len(row)
-        )
-        if under_header or not (is_words or is_sentence or is_pandas_header(row)):
-            return header, lines[start:]
-        header = row
+def find_header(cells: Cells) -> tuple[list[str], int, slice]:
+    """The last line of words at the top, the line before the data, and the data's columns."""
+    header: list[str] = []
+    tail = deque((line for line in cells.lines() if re.search(r"\w", line)), maxlen=40)
+    ending = [row for _, row in split_rows(tail, cells.separator) if not COMMENT.match(row[0])]
+    last, before = ending[-1] if ending else [], 0
+    left = next((place for place, cell in enumerate(last) if cell), 0)
+    width = len(last) - left
+    for line, whole in split_rows(cells.lines(), cells.separator):
+        row, filled = whole[left:], [cell for cell in whole if cell]
+        if not COMMENT.match(whole[0] or filled[0]):
+            is_words = is_text(filled[-1]) and all(number(cell) is None for cell in filled)
+            is_sentence = len(row) != width and sum(map(is_text, row)) > 1
+            # Under a full header, a line that looks like the data is data, however it is mistyped.
+            under_header = width > 1 and sum(map(bool, header)) == width == len(row)
+            if under_header or not (is_words or is_sentence or is_pandas_header(row)):
+                while header and not header[-1]:
+                    header.pop()
+                return header, before, slice(left, len(last))
+            header = row
+        before = line
     raise ValueError("it holds no numbers")
 
 
@@ -89,64 +97,62 @@ def are_names(cells: list[str]) -> bool:
     return all(cell and number(cell) is None and cell.lower() not in MISSING for cell in cells)
 
 
-def numbers_in(lines: Lines, skip: int) -> Array:
-    values = np.empty((len(lines), len(lines[0][1]) - skip))
-    for target, (at, row) in zip(values, lines, strict=True):
-        if len(row) != len(lines[0][1]):
-            raise ValueError(
-                f"line {at} has {len(row)} cells, but line {lines[0][0]} has {len(lines[0][1])}"
-            )
-        try:
-            target[:] = list(map(float, row[skip:]))
-        except ValueError:
-            target[:] = np.array(list(map(number, row[skip:])), dtype=float)
-        if (bad := np.flatnonzero(~np.isfinite(target))).size:
-            cell = row[bad[0] + skip]
-            found = f"{cell[:40]!r} is not a finite number" if cell else "the cell is empty"
-            raise ValueError(f"line {at}, column {bad[0] + skip + 1}: {found}")
-    return values
+def as_words(column: pd.Series) -> list[str]:
+    return ["" if pd.isna(cell) else str(cell).strip() for cell in column]
 
 
-def refuse_unclear_commas(lines: Lines, skip: int) -> None:
-    """A comma inside a number is a decimal comma, unless it may be grouping thousands."""
-    commas = [(at, cell) for at, row in lines for cell in row[skip:] if "," in cell]
+def numbers_in(text: pd.DataFrame) -> Array:
+    """The slow way, for cells that are not plain numbers. It names the first that is none."""
+    rows = [as_words(row) for row in text.to_numpy()]
+    commas = [(at, c) for at, row in zip(text.index, rows, strict=True) for c in row if "," in c]
+    # A comma inside a number is a decimal comma, unless it may be grouping thousands.
     if commas and (
         all(THOUSANDS.fullmatch(cell) for _, cell in commas)
-        or any("." in cell for _, row in lines for cell in row[skip:])
+        or any("." in cell for row in rows for cell in row)
     ):
         at, cell = commas[0]
         raise ValueError(f"line {at}: is the comma in {cell!r} a decimal point? Use only points")
+    values = np.array([list(map(number, row)) for row in rows], dtype=float)
+    for i, j in np.argwhere(~np.isfinite(values))[:1]:
+        found = f"{rows[i][j][:40]!r} is not a finite number" if rows[i][j] else "the cell is empty"
+        raise ValueError(f"line {text.index[i]}, column {text.columns[j] + 1}: {found}")
+    return values
 
 
-def table_from(lines: Lines, index: bool | None = None) -> Table:
-    if not (lines := trimmed(lines)):
-        raise ValueError("it holds no numbers")
-    header, lines = split_header(lines)
-    width, last = len(lines[0][1]), [row[-1] for _, row in lines]
-    if (
-        header
-        and are_names(last)
-        and 1 < len(set(last)) == len(last)
-        and not is_text(lines[0][1][0])
-    ):
-        header = header[-1:] + header[:-1]  # the labels are in the last column
-        lines = [(at, row[-1:] + row[:-1]) for at, row in lines]
-    first = [row[0] for _, row in lines]
-    if header is not None and len(header) == width - 1 and all(header) and width > 2:
+def data_below(cells: Cells, before: int, span: slice, header: list[str]) -> pd.DataFrame:
+    """Without comments, and without blank columns on either side unless the header names them."""
+    labels_as_text = {span.start: lambda cell: cell or None}
+    body = cells.below(before, converters=labels_as_text, float_precision="round_trip")
+    starts = zip(as_words(body[0]), as_words(body[span.start]), strict=True)
+    body = body[[not COMMENT.match(margin or cell) for margin, cell in starts]]
+    filled = body.notna().to_numpy()
+    used, ends = np.flatnonzero(filled.any(axis=0)), body.shape[1] - filled[:, ::-1].argmax(axis=1)
+    named = span.start + len(header) if all(header[1:]) else 0
+    for odd in np.flatnonzero((ends != ends[0]) & (ends.max() > named))[:1]:
+        (first, at), (usual, found) = body.index[[0, odd]], ends[[0, odd]] - used[0]
+        raise ValueError(f"line {at} has {found} cells, but line {first} has {usual}")
+    return body.iloc[:, used[0] : max(used[-1] + 1, named if named <= span.stop else 0)]
+
+
+def table_from(cells: Cells, index: bool | None = None) -> Table:
+    header, before, span = find_header(cells)
+    body = data_below(cells, before, span, header)
+    width, first, last = body.shape[1], as_words(body.iloc[:, 0]), as_words(body.iloc[:, -1])
+    if header and are_names(last) and 1 < len(set(last)) == len(last) and not is_text(first[0]):
+        # The labels are in the last column.
+        header, first, body = header[-1:] + header[:-1], last, body[np.roll(body.columns, 1)]
+    if len(header) == width - 1 and all(header) and width > 2:
         header = ["", *header]  # R leaves the corner out
-    if header is not None and (len(header) != width or not all(header[1:])):
-        header = None  # only a title
-    titled = header is not None and INDEX_TITLE.fullmatch(header[0].lower()) and index is not False
-    is_key = len(set(first)) == len(first) and not any(
-        re.fullmatch(r"-?\d*[.,]\d*[1-9].*", c) for c in first
-    )
+    if len(header) != width or not all(header[1:]):
+        header = []  # only a title
+    titled = header and INDEX_TITLE.fullmatch(header[0].lower()) and index is not False
+    is_key = len(set(first)) == len(first) and not any(map(FRACTION.fullmatch, first))
     skip = int(width > 1 and (are_names(first) or bool(titled and is_key)))
     if first[-1].lower() in TOTALS or (header and width > 2 and header[-1].lower() in TOTALS):
         raise ValueError("its last row or column is labelled as a total; remove it")
-    refuse_unclear_commas(lines, skip)
-    return Table(
-        numbers_in(lines, skip),
-        header and header[skip:],
-        first if skip else None,
-        from_cells=True,
-    )
+    body = body.iloc[:, skip:]
+    try:
+        values = np.asarray_chkfinite(body.to_numpy(dtype=float))
+    except ValueError:
+        values = numbers_in(cells.below(before, dtype=object).loc[body.index, body.columns])
+    return Table(values, header[skip:] or None, first if skip else None, from_cells=True)

@@ -1,10 +1,10 @@
 """A matrix file and a measurements file, read and matched with each other."""
 
 import csv
-import warnings
 import zipfile
 import zlib
 from dataclasses import dataclass, replace
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -12,10 +12,11 @@ import scipy
 
 from csreplica import arguments
 from csreplica.arguments import Array
-from csreplica.files import arrays
-from csreplica.files.numbers import Table, could_be_keys, counts_up, table_from
+from csreplica.files.arrays import BINARY, read_array
+from csreplica.files.cells import SHEETS, Cells
+from csreplica.files.numbers import Table, could_be_keys, counts_up, separator_of_data, table_from
 from csreplica.matrices import Matrix, dense
-from csreplica.model.labels import row_order
+from csreplica.model.problem import row_order
 
 MATRIX_NAMES, MEASUREMENT_NAMES = ("a", "matrix", "design"), ("y", "b", "measurements")
 # What the libraries raise for a file that is damaged or of another kind.
@@ -29,18 +30,23 @@ class System:
     names: list[str] | None  # of A's columns, if the file gave them
 
 
+def split_name(location: str) -> tuple[Path, str | None]:
+    """`FILE:NAME` names an array or a sheet inside FILE."""
+    file, _, name = location.rpartition(":")
+    if Path(file).suffix.lower() in (*BINARY, *SHEETS) and not Path(location).exists():
+        return Path(file), name
+    return Path(location), None
+
+
 def read_table(location: str, usual: tuple[str, ...], index: bool | None = None) -> Table:
-    path, name = arrays.split_name(location)
+    path, name = split_name(location)
     try:
-        if path.suffix.lower() in arrays.BINARY:
-            array = arrays.read_array(path, name, usual)
+        if path.suffix.lower() in BINARY:
+            array = read_array(path, name, usual)
             return Table(
                 array if scipy.sparse.issparse(array) else arguments.real_array("it", array)
             )
-        if path.suffix.lower() in arrays.SHEETS:
-            with warnings.catch_warnings(action="ignore"):  # about styles, which we do not read
-                return table_from(arrays.read_sheet(path, name, usual), index)
-        return table_from(arrays.read_text(path), index)
+        return table_from(Cells(path, separator_of_data, sheet=name, usual=usual), index)
     except NotImplementedError:
         raise ValueError(f"{location}: MATLAB 7.3 files cannot be read; save it with -v7") from None
     except OSError as error:

@@ -8,9 +8,9 @@ import scipy
 from cvxpy import settings
 from cvxpy.reductions.solvers.conic_solvers.conic_solver import ConicSolver
 
+from csreplica import limits
 from csreplica.arguments import Array
 from csreplica.matrices import smallest_entries
-from csreplica.model.problem import check_size
 from csreplica.solvers.box_lp import solve_box
 from csreplica.solvers.certificate import TOLERANCE
 from csreplica.solvers.cvxpy_backend import InfeasibleError
@@ -87,7 +87,7 @@ class DualSimplex(ConicSolver):  # type: ignore[misc]
         count, cost = data[self.DIMS].zero, data[settings.C]
         rows, b = scipy.sparse.csr_array(data[settings.A]), data[settings.B]
         try:
-            check_size((count, cost.size))
+            limits.check("entries in its equalities", count * cost.size, limits.PROGRAM_ENTRIES)
             A = rows[:count].toarray()
             bounds = Inequalities(rows[count:], b[count:], cost, in_equalities=A.any(axis=0))
             x, multipliers = solve_bounded(A, b[:count], bounds.cost, bounds.low, bounds.high)

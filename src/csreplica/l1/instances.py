@@ -2,78 +2,31 @@
 
 from dataclasses import dataclass
 
-import numpy as np
-from numpy.typing import ArrayLike
-
 from csreplica import arguments
-from csreplica.arguments import Array, Indices
 from csreplica.model.ensembles import GAUSSIAN, Ensemble, checked_ensemble
-from csreplica.model.parameters import checked_point
+from csreplica.model.instances import Experiment, Instance, key_of, stream
+from csreplica.model.parameters import checked_length, checked_point, measurement_counts
+from csreplica.model.priors import Prior
 
-MAX_ENTRIES = 400_000_000  # 3.2 GB as float64
+
+def binary_signal(rho: float) -> Prior:
+    """Eq. (4). The order of the atoms is part of what a seed means."""
+    return Prior([1, 0], [rho, 1 - rho])
 
 
 @dataclass(frozen=True)
-class Instance:
-    """A matrix `A`, a 0/1 signal `x0` and the measurements `y = A @ x0`."""
+class Draws:
+    """What fixes the instance at every cell of a grid."""
 
-    A: Array
-    y: Array
-    x0: Array
+    n: int
+    seed: int
+    ensemble: Ensemble = GAUSSIAN
+    nested: bool = True  # if so, `max_rows` has no effect on the first rows
 
-
-def measurement_counts(n: int, alpha: ArrayLike) -> Indices:
-    """M: alpha N rounded to the nearest integer, halves upwards."""
-    alpha = np.asarray(alpha)
-    if alpha.max() > MAX_ENTRIES / n**2:
-        raise ValueError(
-            f"n = {n} and alpha = {alpha.max()} give a matrix of more than {MAX_ENTRIES:,} entries"
-        )
-    counts: Indices = np.floor(np.round(alpha * n, 6) + 0.5).astype(np.int64)
-    if counts.min() < 1:
-        raise ValueError(
-            f"alpha must be at least {0.5 / n:g} to give one measurement at n = {n}, "
-            f"got {alpha.min()}"
-        )
-    return counts
-
-
-class Experiment:
-    """One signal, and its measurements drawn as they are needed.
-
-    The random stream depends on nothing but the arguments here. With `nested`, it does not depend
-    on `max_rows` either, so the first M rows are the same however many follow.
-    """
-
-    def __init__(
-        self,
-        n: int,
-        rho: float,
-        gamma: float,
-        seed: int,
-        trial: int,
-        max_rows: int,
-        ensemble: Ensemble = GAUSSIAN,
-        nested: bool = True,
-    ) -> None:
-        # Rounding makes 0.1 + 0.2 and 0.3 the same experiment; adding 0.0 does so for -0.0.
-        setting = np.array([round(rho, 12), round(gamma, 12), n, trial], dtype="<f8") + 0.0
-        key = setting.view("<u4").tolist() + ([] if nested else [max_rows])
-        self._rng = np.random.Generator(
-            np.random.PCG64(np.random.SeedSequence(seed, spawn_key=key))
-        )
-        self.ensemble, self._gamma = ensemble, gamma
-        self._A, self._y, self._drawn = np.empty((max_rows, n)), np.empty(max_rows), 0
-        self.x0: Array = (self._rng.random(n) < rho).astype(np.float64)  # Eq. (4)
-
-    def first(self, count: int) -> Instance:
-        """The instance made of the first `count` measurements."""
-        if count > self._drawn:
-            rows = self._A[self._drawn : count]
-            self.ensemble.fill(rows, self._rng, self._gamma)
-            self._y[self._drawn : count] = np.vecdot(rows, self.x0)
-            self._drawn = count
-        return Instance(self._A[:count], self._y[:count], self.x0)
+    def experiment(self, gamma: float, rho: float, trial: int, max_rows: int) -> Experiment:
+        key = key_of(rho, gamma, self.n, trial) + ([] if self.nested else [int(max_rows)])
+        rng = stream(self.seed, *key)
+        return Experiment(binary_signal(rho), self.n, int(max_rows), rng, gamma, self.ensemble)
 
 
 def draw_instance(
@@ -110,9 +63,8 @@ def draw_instance(
     nested
         If false, each M has an independent instance.
     """
-    n = arguments.integer("n", n, 1, MAX_ENTRIES)
     alpha, rho, gamma = checked_point(alpha, rho, gamma)
-    seed, trial = arguments.integer("seed", seed, 0), arguments.integer("trial", trial, 0, 2**53)
+    trial = arguments.integer("trial", trial, 0, 2**53)
+    draws = Draws(checked_length(n), seed, checked_ensemble(ensemble, gamma), nested)
     count = int(measurement_counts(n, alpha))
-    entries = checked_ensemble(ensemble, gamma)
-    return Experiment(n, rho, gamma, seed, trial, count, entries, nested).first(count)
+    return draws.experiment(gamma, rho, trial, count).first(count)

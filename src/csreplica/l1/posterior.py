@@ -4,13 +4,12 @@ import numpy as np
 import scipy
 from numpy.typing import ArrayLike
 
-from csreplica import arguments
+from csreplica import arguments, limits
 from csreplica.arguments import Array
-from csreplica.model.problem import checked_system
+from csreplica.model.instances import stream
+from csreplica.model.problem import checked_problem
 
-MAX_LENGTH = 2000  # the walk keeps an N x N projector, and a sweep costs N^2
-MAX_REPLICAS, MAX_BETA = 10_000, 1e3
-MAX_WORK = 10**11  # replicas x sweeps x N^2: some minutes
+MAX_BETA = 1e3
 # A feasible set that stays nearer than this to the walls has no room for a walk.
 SMALLEST_MARGIN = 1e-7
 
@@ -46,12 +45,14 @@ def sample_posterior(
     """
     from csreplica.l1.posterior_walk import walk
 
-    A, y = checked_system(A, y)
-    arguments.integer("the number of columns of A", A.shape[1], 1, MAX_LENGTH)
-    beta = arguments.single("beta", arguments.between("beta", beta, 0, MAX_BETA))
-    replicas = arguments.integer("replicas", replicas, 1, MAX_REPLICAS)
-    sweeps = arguments.integer("sweeps", sweeps, 1, MAX_WORK // (replicas * A.shape[1] ** 2))
-    rng = np.random.default_rng(arguments.integer("seed", seed, 0))
+    A, y = checked_problem(A, y)
+    beta = arguments.number("beta", beta, 0, MAX_BETA)
+    replicas, n = arguments.integer("replicas", replicas, 1), A.shape[1]
+    sweeps = arguments.integer("sweeps", sweeps, 1)
+    limits.check(
+        "entries in N directions and the replicas", (n + replicas) * n, limits.PROGRAM_ENTRIES
+    )
+    rng = stream(seed)
     points = np.tile(central_point(A, y), (replicas, 1))
     # Each line moves one entry as far as it can while disturbing the others least.
     basis = scipy.linalg.null_space(A)

@@ -83,7 +83,7 @@ def _checked(alpha: float, rho: float, gamma: float, beta: float) -> tuple[float
             f"alpha must be at least {SMALLEST_ALPHA} and at most {NEAREST_TO_BOUNDARY} of the "
             f"phase boundary, which is {largest:.4g} at rho={rho}, gamma={gamma}; got {alpha}"
         )
-    return alpha, rho, gamma, arguments.single("beta", arguments.between("beta", beta, *BETAS))
+    return alpha, rho, gamma, arguments.number("beta", beta, *BETAS)
 
 
 def thermal_saddle_point(alpha: float, rho: float, gamma: float, beta: float) -> ThermalSaddlePoint:

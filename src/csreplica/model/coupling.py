@@ -6,11 +6,9 @@ from typing import Self
 import numpy as np
 from numpy.typing import ArrayLike
 
-from csreplica import arguments
+from csreplica import arguments, limits
 from csreplica.arguments import Array, Mask
-from csreplica.bayes.instances import MAX_ENTRIES, measurement_count
-
-MAX_BLOCKS = 4096
+from csreplica.model.parameters import checked_length, measurement_counts
 
 
 @dataclass(frozen=True, eq=False, init=False)
@@ -43,8 +41,8 @@ class Coupling:
 
     def __init__(self, J: ArrayLike, boundary: ArrayLike = ()) -> None:
         J = arguments.non_negative("J", J).copy()
-        if J.ndim != 2 or J.shape[0] != J.shape[1] or not 1 <= len(J) <= MAX_BLOCKS:
-            raise ValueError(f"J must be square, with 1 to {MAX_BLOCKS} rows, got shape {J.shape}")
+        if J.ndim != 2 or J.shape[0] != J.shape[1] or not 1 <= len(J) <= limits.BLOCKS:
+            raise ValueError(f"J must be square, of size 1 to {limits.BLOCKS}, got shape {J.shape}")
         arguments.real_array(
             "each row's mean in J", J.mean(axis=1), "1", lambda v: abs(v - 1) < 1e-9
         )
@@ -112,7 +110,7 @@ def _seed_mask(boundary: ArrayLike, blocks: int) -> Mask:
 
 
 def _distances(blocks: int, w: int) -> Array:
-    position = np.arange(arguments.integer("blocks", blocks, 1, MAX_BLOCKS), dtype=np.float64)
+    position = np.arange(arguments.integer("blocks", blocks, 1, limits.BLOCKS), dtype=np.float64)
     arguments.integer("w", w, 0, (blocks - 1) // 2)
     return np.abs(position[:, None] - position)
 
@@ -127,7 +125,7 @@ def check_coupling(coupling: object) -> None:
 def block_shape(coupling: Coupling, L: int, B: int, alpha: float) -> tuple[int, int]:
     """The rows and columns of one block. The rows are rounded to the nearest integer."""
     check_coupling(coupling)
-    if arguments.integer("L", L, 1, MAX_ENTRIES) % coupling.blocks:
+    if checked_length(L, "L") % coupling.blocks:
         raise ValueError(f"L must be a multiple of the {coupling.blocks} blocks, got {L}")
     columns = int(L) // coupling.blocks * B
-    return measurement_count(columns, alpha), columns
+    return int(arguments.single("alpha", measurement_counts(columns, alpha))), columns

@@ -4,8 +4,9 @@ import math
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import ArrayLike
 
-from csreplica.arguments import Array
+from csreplica.arguments import Array, Broadcast, Floats
 
 STANDARDISED = ("gaussian", "signs", "uniform")
 
@@ -30,15 +31,16 @@ class Ensemble:
         """Whether Eq. (3) can have several minimisers with positive probability."""
         return self.kind in ("signs", "pooling")
 
-    def bias(self, n: int, gamma: Array) -> Array:
+    def bias(self, n: int, gamma: Broadcast = 0.0) -> Broadcast:
         """The gamma of the Gaussian matrix with the same ratio of mean to spread."""
         return gamma + math.sqrt(n * self.density / (1 - self.density))
 
-    def fill(self, rows: Array, rng: np.random.Generator, gamma: float) -> None:
+    def fill(
+        self, rows: Floats, rng: np.random.Generator, spread: ArrayLike, mean: float = 0.0
+    ) -> None:
         """Draw entry by entry, so that rows drawn in pieces equal rows drawn at once."""
-        n = rows.shape[1]
         if self.kind == "gaussian":
-            rng.standard_normal(out=rows)
+            rng.standard_normal(out=rows, dtype=rows.dtype)
         elif self.kind == "pooling":
             rows[:] = rng.random(out=rows) < self.density
             return
@@ -46,8 +48,9 @@ class Ensemble:
             rows[:] = np.where(rng.random(out=rows) < 0.5, 1, -1)
         else:
             rows[:] = (rng.random(out=rows) - 0.5) * 12**0.5
-        rows *= n**-0.5
-        rows += gamma / n
+        rows *= np.asarray(spread, dtype=rows.dtype)
+        if mean:
+            rows += mean
 
 
 GAUSSIAN = Ensemble("gaussian")

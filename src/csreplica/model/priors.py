@@ -1,20 +1,44 @@
-"""The distribution P_0 of one section of the signal."""
+"""The distribution P_0 of one section of the signal. In paper 1 a section is a single entry."""
 
 from __future__ import annotations
 
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Protocol, runtime_checkable
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from csreplica import arguments
+from csreplica import arguments, limits
 from csreplica.arguments import Array
+from csreplica.model.parameters import LARGEST
 
-MAX_ONE_HOT = 2048  # the atoms are stored as a dense B x B matrix
-MAX_PAM = 1024
-LARGEST_ATOM = 1e100  # squares and their products with an snr must fit in a double
 SUM_TOLERANCE = 1e-7  # lets through weights that were rounded to single precision
+
+
+@runtime_checkable
+class SignalPrior(Protocol):
+    """All that instances and algorithms ask of a prior: that it can sample and denoise itself."""
+
+    @property
+    def B(self) -> int:
+        """The number of entries in a section."""
+
+    def sample(self, L: int, rng: np.random.Generator) -> Array:
+        """L independent sections, of shape (L, B)."""
+
+    def denoise(self, observed: Array, snr: Array) -> tuple[Array, Array]:
+        """The posterior of each section s, given `observed` = s + z / sqrt(snr).
+
+        `observed` has shape (L, B) and `snr`, which may be 0, has shape (L,). Returns the means,
+        of shape (L, B), and the variances summed over each section, of shape (L,).
+        """
+
+
+def power_and_variance(prior: SignalPrior) -> tuple[float, float]:
+    """E |S|^2 and E |S - E S|^2. At an snr of 0, the posterior is the prior itself."""
+    mean, variance = prior.denoise(np.zeros((1, prior.B)), np.zeros(1))
+    return float(np.sum(mean**2) + variance[0]), float(variance[0])
 
 
 @dataclass(frozen=True, init=False, eq=False)
@@ -42,7 +66,7 @@ class Prior:
     weights: Array
 
     def __init__(self, atoms: ArrayLike, weights: ArrayLike) -> None:
-        points = arguments.between("atoms", atoms, -LARGEST_ATOM, LARGEST_ATOM)
+        points = arguments.between("atoms", atoms, -LARGEST, LARGEST)
         masses = arguments.non_negative("weights", weights)
         if points.ndim not in (1, 2) or points.size == 0:
             raise ValueError(f"atoms must have shape (K,) or (K, B), got shape {points.shape}")
@@ -78,14 +102,14 @@ class Prior:
     @classmethod
     def pam(cls, levels: int) -> Prior:
         """Pulse amplitude modulation: equally likely, equally spaced levels of mean 0, power 1."""
-        levels = arguments.integer("levels", levels, 2, MAX_PAM)
+        levels = arguments.integer("levels", levels, 2, limits.SCALAR_ATOMS)
         odd_numbers = np.arange(1 - levels, levels, 2)
         return cls(odd_numbers / np.sqrt((levels**2 - 1) / 3), np.full(levels, 1 / levels))
 
     @classmethod
     def one_hot(cls, B: int) -> Prior:
         """A single 1 at a uniformly random place among `B`, as in sparse superposition codes."""
-        B = arguments.integer("B", B, 1, MAX_ONE_HOT)
+        B = arguments.integer("B", B, 1, limits.ONE_HOT_SIZE)
         return cls(np.eye(B), np.full(B, 1 / B))
 
     @property
@@ -116,6 +140,32 @@ class Prior:
         # The top weight may be too close to 1 to carry its own logarithm.
         return float(0.0 - np.dot(rest, np.log(rest)) - top * np.log1p(-np.sum(rest)))
 
+    def sample(self, L: int, rng: np.random.Generator) -> Array:
+        """L independent sections, of shape (L, B)."""
+        return self.atoms[rng.choice(self.weights.size, L, p=self.weights)]
+
+    def denoise(self, observed: Array, snr: Array) -> tuple[Array, Array]:
+        """Each section's posterior mean and variance, as `SignalPrior` describes."""
+        if self.B == 1:  # measured from the nearest atom, so that a distant one costs no digits
+            nearest = self.atoms[abs(self.atoms - observed.T).argmin(axis=0), 0]
+            offsets = self.atoms - nearest
+            weight = self._posterior(snr * offsets * (observed.T - nearest - offsets / 2))
+            shift = (weight * offsets).sum(axis=0)
+            return (nearest + shift)[:, None], (weight * (offsets - shift) ** 2).sum(axis=0)
+        centre = self.mean  # a shifted prior would otherwise lose its digits
+        atoms = self.atoms - centre
+        squares = np.vecdot(atoms, atoms)
+        weight = self._posterior(snr * (atoms @ (observed - centre).T - squares[:, None] / 2))
+        mean = weight.T @ atoms
+        return centre + mean, np.maximum(squares @ weight - np.vecdot(mean, mean), 0)
+
+    def _posterior(self, log_likelihood: Array) -> Array:
+        """The probability of each atom (a row) in each section (a column)."""
+        log_weight = log_likelihood + np.log(self.weights)[:, None]
+        weight: Array = np.exp(log_weight - log_weight.max(axis=0))
+        weight /= weight.sum(axis=0)
+        return weight
+
     @cached_property
     def _content(self) -> tuple[bytes, bytes]:
         return self.atoms.tobytes(), self.weights.tobytes()
@@ -127,12 +177,12 @@ class Prior:
         return hash(self._content)
 
 
-@dataclass(frozen=True, init=False)
+@dataclass(frozen=True)
 class GaussianPrior:
     """Scalar sections drawn from N(0, `variance`).
 
     It is outside the paper's theorems, which need a discrete prior. But its mutual information is
-    a log-determinant at any size, so it checks the theory's functions, which all accept it.
+    a log-determinant at any size, so it checks the theory's functions and AMP.
 
     Examples
     --------
@@ -140,19 +190,29 @@ class GaussianPrior:
     4.0
     """
 
-    variance: float
+    variance: float = 1.0
+    B = 1
 
-    def __init__(self, variance: float = 1.0) -> None:
-        checked = arguments.single("variance", arguments.positive("variance", variance))
+    def __post_init__(self) -> None:
+        checked = arguments.single("variance", arguments.positive("variance", self.variance))
         object.__setattr__(self, "variance", checked)
-
-    @property
-    def B(self) -> int:
-        return 1
 
     @property
     def power(self) -> float:
         return self.variance
 
+    def sample(self, L: int, rng: np.random.Generator) -> Array:
+        return rng.normal(0, self.variance**0.5, (L, 1))
 
-AnyPrior = Prior | GaussianPrior
+    def denoise(self, observed: Array, snr: Array) -> tuple[Array, Array]:
+        variance = 1 / (1 / self.variance + snr)
+        return (snr * variance)[:, None] * observed, variance
+
+
+AnyPrior = Prior | GaussianPrior  # those whose channel the theory can compute
+
+
+def check_prior(prior: object, *, discrete: bool = False) -> None:
+    if not isinstance(prior, Prior if discrete else SignalPrior):
+        kind = "a discrete Prior" if discrete else "an object with B, sample and denoise"
+        raise ValueError(f"prior must be {kind}, such as Prior.binary(), got {prior!r}")

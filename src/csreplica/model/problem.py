@@ -1,48 +1,27 @@
-"""Checks on the matrix and measurements that a user brings."""
+"""The one check on a matrix and measurements that a user brings."""
 
 import math
+from collections.abc import Hashable, Sequence
 from typing import Any
 
 import numpy as np
 import scipy
-from numpy.typing import ArrayLike
 
-from csreplica import arguments
+from csreplica import arguments, limits
 from csreplica.arguments import Array
-from csreplica.matrices import Matrix, dense
-from csreplica.model.labels import row_order
-
-MAX_DENSE_ENTRIES = 100_000_000
-MAX_SPARSE_ENTRIES = 10_000_000  # stored entries; rows and columns each have the same limit
-SPARSE_BELOW = 0.05  # a dense array with a smaller share of non-zeros is treated as sparse
+from csreplica.matrices import Matrix, dense, is_sparse
 
 
-def check_size(shape: tuple[int, ...], stored: int | None = None) -> None:
-    """Refuse a dense matrix, or a sparse one with `stored` entries, that is past the limit."""
-    if stored is None and math.prod(shape) > MAX_DENSE_ENTRIES:
-        raise ValueError(f"A must have at most {MAX_DENSE_ENTRIES:,} entries, got shape {shape}")
-    if stored is not None and max(stored, *shape) > MAX_SPARSE_ENTRIES:
-        raise ValueError(
-            f"a sparse A must have at most {MAX_SPARSE_ENTRIES:,} rows, columns and stored "
-            f"entries, got shape {shape} with {stored:,}"
-        )
-
-
-def checked_matrix(A: Any) -> Matrix:
-    if scipy.sparse.issparse(A):
-        check_size(A.shape, A.nnz)
-        arguments.real_array("A's stored entries", scipy.sparse.coo_array(A).data)
-        A = scipy.sparse.csr_array(A, dtype=np.float64, copy=True)
-        A.sum_duplicates()
-        A.eliminate_zeros()
-    else:
-        check_size(getattr(A, "shape", ()))
-        A = np.asarray(arguments.real_array("A", A), order="C")
-        if A.ndim == 2 and np.count_nonzero(A != 0) < SPARSE_BELOW * A.size:
-            A = scipy.sparse.csr_array(A)
-    if A.ndim != 2 or 0 in A.shape:
-        raise ValueError(f"A must be a matrix with at least one entry, got shape {A.shape}")
-    return A
+def row_order(labels: Sequence[Hashable], wanted: Sequence[Hashable], name: str) -> list[int]:
+    """Where each wanted row is among `labels`. If they share no label, rows go by position."""
+    if list(labels) == list(wanted) or not set(labels) & set(wanted):
+        return list(range(len(labels)))
+    place = {label: position for position, label in enumerate(labels)}
+    if len(place) < len(labels) or len(set(wanted)) < len(wanted):
+        raise ValueError(f"{name}: a label is repeated, so the rows cannot be matched")
+    if missing := [label for label in wanted if label not in place]:
+        raise ValueError(f"{name}: it has no measurement for the matrix's row {missing[0]!r}")
+    return [place[label] for label in wanted]
 
 
 def in_row_order(A: Any, values: Any, name: str = "y") -> Any:
@@ -57,17 +36,47 @@ def in_row_order(A: Any, values: Any, name: str = "y") -> Any:
     return values.iloc[row_order(values.index, A.index, name)]
 
 
-def checked_data(A: Any, y: Any) -> tuple[Matrix, Array]:
-    """A, dense or sparse as suits it, and y as a flat array."""
-    matrix, y = checked_matrix(A), arguments.real_array("y", in_row_order(A, y))
+def checked_matrix(A: Any, name: str, most: int) -> Matrix:
+    """A as sparse rows, or as an array. One of float32 or float64 is not copied."""
+    if scipy.sparse.issparse(A):
+        what = f"rows, columns or stored entries in a sparse {name}"
+        limits.check(what, max(A.nnz, *A.shape), limits.SPARSE_ENTRIES)
+        arguments.real_array(f"{name}'s stored entries", scipy.sparse.coo_array(A).data)
+        A = scipy.sparse.csr_array(A, dtype=np.float64, copy=True)
+        A.sum_duplicates()
+        A.eliminate_zeros()
+    else:
+        limits.check(f"entries in {name}", math.prod(getattr(A, "shape", ())), most)
+        is_float = type(A) is np.ndarray and A.ndim == 2 and A.dtype in (np.float32, np.float64)
+        with np.errstate(all="ignore"):  # one quick pass finds a NaN, and the slow one names it
+            if not (is_float and np.isfinite(np.vecdot(A, A)).all()):
+                A = arguments.real_array(name, A)
+    if A.ndim != 2 or 0 in A.shape:
+        raise ValueError(f"{name} must be a matrix with at least one entry, got shape {A.shape}")
+    return A
+
+
+def checked_problem(
+    A: Any,
+    y: Any,
+    name: str = "A",
+    *,
+    sparse: bool = False,
+    single: bool = False,
+    most: int = limits.MATRIX_ENTRIES,
+) -> tuple[Matrix, Array]:
+    """The matrix called `name`, and a flat y in the order of its rows.
+
+    The matrix comes back as a float64 array of at most `most` entries, unless the caller can use
+    a `sparse` one, or one in `single` precision, as it is.
+    """
+    matrix, y = checked_matrix(A, name, most), arguments.real_array("y", in_row_order(A, y))
     rows = matrix.shape[0]
     if y.size != rows or y.squeeze().ndim > 1:
-        raise ValueError(f"y must have one entry for each of A's {rows} rows, got shape {y.shape}")
+        raise ValueError(
+            f"y must have one entry for each of {name}'s {rows} rows, got shape {y.shape}"
+        )
+    if not (sparse and is_sparse(matrix)):
+        limits.check(f"entries in {name}", math.prod(matrix.shape), most)
+        matrix = dense(matrix) if single else np.ascontiguousarray(dense(matrix), np.float64)
     return matrix, y.ravel()
-
-
-def checked_system(A: ArrayLike, y: ArrayLike) -> tuple[Array, Array]:
-    """The same, for methods that need a dense A."""
-    matrix, y = checked_data(A, y)
-    check_size(matrix.shape)
-    return dense(matrix), y

@@ -1,6 +1,5 @@
 """Figures: data in, figure out.
-Phase diagrams, figures with a slider, and the book's style.
-"""
+Phase diagrams, figures with a slider, and the book's style."""
 
 from csreplica.plots.interactive import curve_explorer, phase_explorer
 from csreplica.plots.phase import phase_panels

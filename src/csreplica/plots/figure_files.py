@@ -4,11 +4,12 @@ import os
 from pathlib import Path
 from typing import Any
 
-import numpy as np
+import matplotlib as mpl
 import xarray as xr
 
-from csreplica.model.ensembles import checked_ensemble
-from csreplica.plots.phase import check_panel_count, phase_panels
+from csreplica import limits
+from csreplica.plots.phase import phase_panels
+from csreplica.plots.style import STYLE
 from csreplica.sweeps.storage import differences, load_result, save_result
 
 
@@ -19,7 +20,7 @@ class FigureFiles:
 
     def prepare(self, settings: dict[str, Any], *, overwrite: bool) -> None:
         """Before any work, refuse a run that could not be saved or would destroy another."""
-        check_panel_count(len(settings["gamma"]))
+        limits.check("values of gamma for one figure", len(settings["gamma"]), limits.PANELS)
         nearest = next(path for path in (self.folder, *self.folder.parents) if path.exists())
         if not (nearest.is_dir() and os.access(nearest, os.W_OK)):
             raise ValueError(f"--out must be a folder that can be written to, got {self.folder}")
@@ -40,8 +41,7 @@ class FigureFiles:
     def write(self, result: xr.Dataset) -> None:
         self.folder.mkdir(parents=True, exist_ok=True)
         save_result(result, self.data)
-        ensemble = checked_ensemble(result.attrs.get("ensemble", "gaussian"))
-        bias = float(ensemble.bias(result.attrs.get("n", 0), np.zeros(())))
-        figure = phase_panels(result["mse"], added_bias=bias)
-        for path in (self.png, self.pdf):
-            figure.savefig(path, dpi=200)
+        with mpl.rc_context(STYLE):
+            figure = phase_panels(result)
+            for path in (self.png, self.pdf):
+                figure.savefig(path, dpi=200)

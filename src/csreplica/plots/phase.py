@@ -1,24 +1,33 @@
 """Phase diagrams laid out like paper 1's Figures 1 and 2."""
 
 import math
+from collections.abc import Sequence
 from string import ascii_lowercase
+from typing import Any
 
 import matplotlib as mpl
 import numpy as np
 import xarray as xr
+from matplotlib.backends.backend_pdf import PdfPages
 from matplotlib.figure import Figure
 
+from csreplica import limits
 from csreplica.arguments import Array
 from csreplica.l1 import critical_alpha
-from csreplica.plots.style import BOUNDARY_COLOUR, DIFFERENCE_COLOURS, ERROR_COLOURS, STYLE
+from csreplica.model.ensembles import checked_ensemble
+from csreplica.plots.style import BOUNDARY_COLOUR, DIFFERENCE_COLOURS, ERROR_COLOURS, REAL_FONTS
+from csreplica.sweeps.storage import with_matrix_on_gamma
 
 PANELS_PER_ROW = 3
-MAX_PANELS = len(ascii_lowercase)
 
 
-def check_panel_count(count: int) -> None:
-    if count > MAX_PANELS:
-        raise ValueError(f"gamma may have {MAX_PANELS} values at most, got {count}")
+class PrintableFigure(Figure):
+    """Saves with TrueType fonts. Matplotlib reads that setting on saving, not on drawing."""
+
+    def savefig(self, fname: Any, **options: Any) -> None:
+        # PdfPages embeds its fonts later, by the caller's setting, and the two must agree.
+        with mpl.rc_context({} if isinstance(fname, PdfPages) else REAL_FONTS):
+            super().savefig(fname, **options)
 
 
 def cell_edges(centres: Array) -> Array:
@@ -29,59 +38,83 @@ def cell_edges(centres: Array) -> Array:
     return np.hstack([2 * centres[0] - middles[0], middles, 2 * centres[-1] - middles[-1]])
 
 
+def new_panels(count: int) -> list[Any]:
+    columns = min(count, PANELS_PER_ROW)
+    rows = math.ceil(count / columns)
+    figure = PrintableFigure((2.75 * columns + 1.3, 3.05 * rows + 0.45), layout="constrained")
+    return [figure.add_subplot(rows, columns, 1 + place, box_aspect=1) for place in range(count)]
+
+
 def phase_panels(
-    values: xr.DataArray,
+    values: xr.DataArray | xr.Dataset,
     label: str = "mean squared error",
     *,
     limit: float | None = None,
-    added_bias: float = 0.0,
-) -> Figure:
+    added_bias: float | None = None,
+    axes: Any = None,
+    cmap: Any = None,
+    xlabel: str = r"fraction of ones $\rho$",
+    ylabel: str = r"compression ratio $\alpha = M/N$",
+    titles: Sequence[str] | None = None,
+) -> Any:
     """One panel for each gamma: rho across, alpha up, `values` in colour, the boundary in red.
+
+    It draws in your rcParams, and returns the Matplotlib figure.
 
     Parameters
     ----------
     values
-        Over (gamma, rho, alpha). A `trial` dimension is averaged.
-    label
-        The colour bar's label.
+        Over rho and alpha, at one gamma or several. A `trial` dimension is averaged. Of a whole
+        result, the `mse` is drawn.
+    label, xlabel, ylabel, titles
+        The colour bar's label, the axes' labels, and one title for each panel.
     limit
         For differences: a diverging scale from -limit to limit. By default it runs from 0 to 1.
     added_bias
-        Added to each gamma: the bias that a pooling matrix has by itself.
+        Added to each gamma for the boundary. By default it is the bias that the result's own
+        ensemble has by itself, as a pooling matrix does.
+    axes, cmap
+        Your own axes, one for each gamma, and your own colour map.
     """
-    check_panel_count(values.sizes["gamma"])
-    if "trial" in values.dims:
-        values = values.mean("trial")
-    values = values.sortby(["rho", "alpha"]).transpose("gamma", "alpha", "rho")
-    rho_edges, alpha_edges = cell_edges(values["rho"].values), cell_edges(values["alpha"].values)
-    columns = min(len(values), PANELS_PER_ROW)
-    rows = math.ceil(len(values) / columns)
-    rho = np.linspace(0, 1, 401)
+    if isinstance(values, xr.Dataset):
+        values = with_matrix_on_gamma(values.copy())["mse"]
+    if added_bias is None:
+        matrix = values["gamma"].attrs
+        added_bias = checked_ensemble(matrix.get("ensemble", "gaussian")).bias(matrix.get("n", 0))
+    gammas = np.atleast_1d(values["gamma"]) + added_bias
+    limits.check("values of gamma for one figure", gammas.size, limits.PANELS)
+    if titles is None:
+        letters = [f"({letter}) " for letter in ascii_lowercase] if gammas.size > 1 else [""]
+        titles = [rf"{letters[i]}$\gamma = {gamma:.4g}$" for i, gamma in enumerate(gammas)]
+    titles = [titles] if isinstance(titles, str) else titles
+    panels = new_panels(gammas.size) if axes is None else list(np.ravel(axes))
+    if not len(panels) == len(titles) == gammas.size:
+        raise ValueError(
+            f"axes and titles must have one entry for each of {gammas.size} gammas, "
+            f"got {len(panels)} and {len(titles)}"
+        )
+    if cmap is None and limit is not None:
+        cmap = DIFFERENCE_COLOURS
+    elif cmap is None and mpl.rcParams["image.cmap"] == mpl.rcParamsDefault["image.cmap"]:
+        cmap = ERROR_COLOURS
 
-    with mpl.rc_context(STYLE):
-        figure = Figure(figsize=(2.75 * columns + 1.3, 3.05 * rows + 0.45))
-        for index, panel in enumerate(values):
-            gamma = float(panel["gamma"]) + added_bias
-            axes = figure.add_subplot(rows, columns, index + 1, box_aspect=1)
-            mesh = axes.pcolormesh(
-                rho_edges,
-                alpha_edges,
-                panel.values,
-                cmap=ERROR_COLOURS if limit is None else DIFFERENCE_COLOURS,
-                clim=(0, 1) if limit is None else (-limit, limit),
-                rasterized=True,
-            )
-            axes.autoscale(False)
-            boundary = axes.plot(rho, critical_alpha(rho, gamma), ":", color=BOUNDARY_COLOUR, lw=2)
-            axes.set_title(rf"({ascii_lowercase[index]}) $\gamma = {gamma:.4g}$")
-            axes.set_xlabel(r"fraction of ones $\rho$")
-            if index % columns == 0:
-                axes.set_ylabel(r"compression ratio $\alpha = M/N$")
-        clipped = limit is not None and float(abs(values).max()) > limit
-        figure.colorbar(
-            mesh, ax=figure.axes, label=label, extend="both" if clipped else "neither", shrink=0.85
-        )
-        figure.legend(
-            boundary, [r"phase boundary $\alpha_c$, Eq. (27)"], loc="outside lower center"
-        )
+    values = values.mean("trial") if "trial" in values.dims else values
+    values = values.sortby(["rho", "alpha"]).transpose(..., "alpha", "rho")
+    edges = cell_edges(values["rho"].values), cell_edges(values["alpha"].values)
+    images, rho = values.values.reshape(gammas.size, *values.shape[-2:]), np.linspace(0, 1, 401)
+    for panel, image, gamma, title in zip(panels, images, gammas, titles, strict=True):
+        clim = (0, 1) if limit is None else (-limit, limit)
+        mesh = panel.pcolormesh(*edges, image, cmap=cmap, clim=clim, rasterized=True)
+        panel.set(title=title, xlabel=xlabel, xlim=edges[0][[0, -1]], ylim=edges[1][[0, -1]])
+        boundary = panel.plot(rho, critical_alpha(rho, gamma), ":", color=BOUNDARY_COLOUR)
+        boundary[0].set_linewidth(4 / 3 * mpl.rcParams["lines.linewidth"])
+    for panel in panels[:: PANELS_PER_ROW if axes is None else 1]:
+        panel.set_ylabel(ylabel)
+
+    figure, name = panels[0].figure, r"phase boundary $\alpha_c$, Eq. (27)"
+    extend = "both" if limit is not None and float(abs(values).max()) > limit else "neither"
+    figure.colorbar(mesh, ax=panels, label=label, extend=extend, shrink=0.85)
+    if axes is None:  # in the caller's figure, the caller places any legend
+        figure.legend(boundary, [name], loc="outside lower center")
+    boundary[0].set_label(name)
     return figure

@@ -12,9 +12,14 @@ BOUNDARY_COLOUR = "#e8000b"
 ERROR_COLOURS = "mako_r"
 DIFFERENCE_COLOURS = "PuOr_r"
 
+# Type 42 is TrueType. Many journals refuse the default, Type 3.
+REAL_FONTS: dict[Any, Any] = {"pdf.fonttype": 42, "ps.fonttype": 42}
+
 STYLE: dict[Any, Any] = {
     **sns.axes_style("ticks"),
     **sns.plotting_context("notebook", font_scale=0.92),
+    **REAL_FONTS,
+    "image.cmap": ERROR_COLOURS,
     "font.sans-serif": ["DejaVu Sans"],  # ships with matplotlib, so every machine draws alike
     "axes.prop_cycle": cycler("color", COLOURS),
     "axes.spines.top": False,

@@ -1,7 +1,5 @@
 """What a chapter shows. Outputs are Markdown or images, so they read the same in JupyterLab."""
 
-from __future__ import annotations
-
 import base64
 import inspect
 import io
@@ -9,10 +7,7 @@ import json
 import re
 import textwrap
 from collections.abc import Iterable, Sequence
-from typing import TYPE_CHECKING, Any
-
-if TYPE_CHECKING:
-    from matplotlib.figure import Figure
+from typing import Any
 
 # The key, in an output's metadata, of what the build needs to know about it.
 METADATA = "csreplica"
@@ -57,9 +52,9 @@ def show_table(header: Sequence[str], rows: Iterable[Sequence[object]], digits: 
 
 
 def show_figure(
-    figure: Figure, interactive: Any = None, *, caption: str, alt: str, name: str = ""
+    figure: Any, interactive: Any = None, *, caption: str, alt: str, name: str = ""
 ) -> None:
-    """Show a figure, with a Markdown caption and a description for those who cannot see it.
+    """Show a Matplotlib figure, with a Markdown caption and a description for screen readers.
 
     An `interactive` Plotly figure takes its place wherever that can be drawn. With a `name`, a
     prose page can show the figure too, as `%%name%%`.

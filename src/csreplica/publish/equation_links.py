@@ -12,15 +12,8 @@ from sphinx.util.nodes import make_refnode
 NUMBER = r"\(((?:A-)?\d+)\)"
 MENTION = re.compile(rf"\bEqs?\.\s{NUMBER}(?:(?:,?\s(?:and|to|or)\s|,\s|[-–]){NUMBER})*")
 NAMED_PAPER = re.compile(r"(?i:paper)\s([12])\b|Part\s(I|II)\b")
-UNLINKED = (
-    nodes.reference,
-    nodes.literal,
-    nodes.literal_block,
-    nodes.math,
-    nodes.math_block,
-    nodes.title,
-    nodes.raw,
-)
+# The last stands for displayed code, displayed mathematics and raw HTML.
+UNLINKED = (nodes.reference, nodes.literal, nodes.math, nodes.title, nodes.FixedTextElement)
 
 
 def ancestors(node: Any) -> Iterator[Any]:

@@ -8,17 +8,15 @@ import sys
 import tempfile
 import time
 from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor, as_completed
-from importlib.metadata import distributions
 from pathlib import Path
 
 import nbformat
 from nbformat import NotebookNode
-from tqdm import tqdm
 
 from csreplica.publish.display import METADATA
-from csreplica.publish.sources import PACKAGE, BuildError, read_chapter
-from csreplica.sweeps.workers import worker_count
+from csreplica.publish.sources import BuildError, read_chapter
+from csreplica.sweeps.installation import environment_digest
+from csreplica.sweeps.workers import run_in_threads, worker_count
 
 # Each kernel may start a worker for every core, so more kernels than this only cost memory.
 MAX_KERNELS = 4
@@ -39,18 +37,6 @@ def run_program(
     )
 
 
-def environment_digest() -> str:
-    """Changes whenever the package's code, Python or an installed library does."""
-    digest = hashlib.sha256(sys.version.encode())
-    for path in sorted(PACKAGE.rglob("*")):
-        if path.is_file() and not {"__pycache__", "_sources"} & set(
-            path.relative_to(PACKAGE).parts
-        ):
-            digest.update(path.name.encode() + path.read_bytes())
-    digest.update(repr(sorted(f"{d.name} {d.version}" for d in distributions())).encode())
-    return digest.hexdigest()
-
-
 def describe_failure(source: Path, notebook: NotebookNode, log: str) -> str:
     for number, cell in enumerate(notebook.cells):
         errors = [out for out in cell.get("outputs", []) if out.output_type == "error"]
@@ -69,12 +55,9 @@ def execute(source: Path, notebook: NotebookNode) -> NotebookNode:
         kernel = folder / "kernels" / "python3"
         kernel.mkdir(parents=True)
         argv = [sys.executable, "-m", "ipykernel_launcher", "-f", "{connection_file}"]
-        spec = {
-            "argv": argv,
-            "display_name": "Python 3",
-            "language": "python",
-            "env": KERNEL_SETTINGS,
-        }
+        # The user's own IPython profile and start-up files could change what a chapter computes.
+        settings = KERNEL_SETTINGS | {"IPYTHONDIR": str(folder / "ipython"), "PYTHONSTARTUP": ""}
+        spec = {"argv": argv, "display_name": "Python 3", "language": "python", "env": settings}
         (kernel / "kernel.json").write_text(json.dumps(spec), encoding="utf-8")
         for file in ("in.ipynb", "out.ipynb"):
             nbformat.write(notebook, folder / file)
@@ -110,7 +93,8 @@ def execute_all(
     environment = environment_digest()
     store.mkdir(parents=True, exist_ok=True)
 
-    def current(source: Path, notebook: NotebookNode) -> NotebookNode:
+    def current(source: Path) -> NotebookNode:
+        notebook = notebooks[source]
         key = hashlib.sha256((environment + nbformat.writes(notebook)).encode()).hexdigest()
         kept = store / f"{source.stem}.{key[:20]}.ipynb"
         if kept.exists() and not fresh:
@@ -123,15 +107,6 @@ def execute_all(
         return executed
 
     notebooks = {source: read_chapter(source, profile) for source in sources}
-    pool = ThreadPoolExecutor(min(worker_count(None), MAX_KERNELS))
-    try:
-        futures = {
-            source.stem: pool.submit(current, source, notebooks[source]) for source in sources
-        }
-        finished = as_completed(futures.values())
-        with tqdm(finished, total=len(futures), disable=not progress, unit="chapter") as bar:
-            for future in bar:
-                future.result()
-    finally:
-        pool.shutdown(cancel_futures=True)
-    return {name: future.result() for name, future in futures.items()}
+    kernels = min(worker_count(None), MAX_KERNELS)
+    executed = run_in_threads(current, sources, kernels, "chapter" if progress else "")
+    return {source.stem: notebook for source, notebook in zip(sources, executed, strict=True)}

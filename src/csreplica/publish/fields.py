@@ -13,16 +13,7 @@ from csreplica.publish.report import report_fields
 from csreplica.sweeps.storage import RECORDED_PACKAGES
 from csreplica.sweeps.workers import worker_count
 
-BOOK_PACKAGES = (
-    "highspy",
-    "clarabel",
-    "sympy",
-    "matplotlib",
-    "seaborn",
-    "plotly",
-    "papermill",
-    "jupyter-book",
-)
+BOOK_PACKAGES = "highspy clarabel sympy matplotlib seaborn plotly papermill jupyter-book"
 
 
 def chapter_row(name: str, notebook: NotebookNode) -> tuple[str, str, str]:
@@ -54,7 +45,7 @@ def shared_figures(chapters: dict[str, NotebookNode], folder: Path) -> dict[str,
 
 def page_fields(chapters: dict[str, NotebookNode], profile: str, folder: Path) -> dict[str, str]:
     versions = [("Python", platform.python_version())]
-    versions += [(name, version(name)) for name in (*RECORDED_PACKAGES, *BOOK_PACKAGES)]
+    versions += [(name, version(name)) for name in (*RECORDED_PACKAGES, *BOOK_PACKAGES.split())]
     rows = [chapter_row(name, notebook) for name, notebook in chapters.items()]
     return {
         **report_fields(chapters),

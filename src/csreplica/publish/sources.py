@@ -8,9 +8,9 @@ import yaml
 from nbformat import NotebookNode
 
 from csreplica.publish.display import METADATA
+from csreplica.sweeps.installation import PACKAGE
 
 PROFILES = ("paper", "quick")
-PACKAGE = Path(__file__).resolve().parents[1]
 
 
 class BuildError(RuntimeError):

@@ -1,17 +1,12 @@
 """A tableau's basis, factorised afresh from the original data to shed the pivots' rounding."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
 
 import numpy as np
 import scipy
 
 from csreplica.arguments import Array
-
-if TYPE_CHECKING:
-    from csreplica.solvers.tableau import Tableau
+from csreplica.solvers.tableau import Tableau
 
 
 class Basis:

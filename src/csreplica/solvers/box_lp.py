@@ -12,11 +12,15 @@ from csreplica.solvers.basis import Basis
 from csreplica.solvers.certificate import is_minimiser, proves_infeasible
 from csreplica.solvers.cvxpy_backend import InfeasibleError, cvxpy_answers
 from csreplica.solvers.interior_point import interior_guess
+from csreplica.solvers.tableau import Tableau
 
 SOLVERS = ("auto", "cvxpy")
 # A sparse matrix with more cells than this is solved faster by HiGHS than as a dense tableau.
 LARGEST_DENSIFIED = 1_500_000
 NUDGE = 1e-10
+ZERO_COST = 1e-7  # a reduced cost below this may be a rounded zero
+AT_BOUND = 1e-9
+SAME_POINT = 1e-6
 NO_COLUMNS = np.zeros(0, dtype=np.int64)
 
 
@@ -44,8 +48,6 @@ def answers(
 ) -> Iterator[tuple[Array, Array, str, Indices]]:
     """Candidates for x and the multipliers, the cheapest first."""
     if solver == "auto" and not (is_sparse(A) and A.shape[0] * A.shape[1] > LARGEST_DENSIFIED):
-        from csreplica.solvers.tableau import Tableau
-
         full = dense(A)
         untied = nudged(cost)
         tableau = Tableau(untied, max_rows=y.size)
@@ -80,3 +82,28 @@ def solve_box(A: Matrix, y: Array, cost: Array, solver: str) -> Solution:
     raise RuntimeError(
         "no answer passed the certificate: A is nearly singular or very badly scaled"
     )
+
+
+def certified_point(A: Array, y: Array, cost: Array, tableau: Tableau) -> Array:
+    """The tableau's answer if it passes the certificate; otherwise a fresh solve's."""
+    with np.errstate(all="ignore"):
+        basis = Basis(A, tableau)
+        x = basis.corrected(tableau.x, y).clip(0, 1)
+        if is_minimiser(A, y, cost, x, basis.multipliers(cost)):
+            return x
+    return solve_box(A, y, cost, "auto").x
+
+
+def another_minimiser(A: Matrix, solution: Solution, solver: str) -> Array | None:
+    """None if there is none: shown by the reduced costs, or where they tie by a second solve."""
+    x = solution.x
+    interior = (x > AT_BOUND) & (x < 1 - AT_BOUND)
+    # Every minimiser agrees with x wherever the reduced cost is not zero.
+    loose = interior | (abs(solution.reduced_costs) < ZERO_COST)
+    if (loose == interior).all() or not np.delete(loose, solution.independent).any():
+        return None
+    # x is a vertex, so another minimiser must move some loose entry off its bound.
+    cost = np.where(interior, 0, 2 * x.round() - 1)[loose]
+    other = x.copy()
+    other[loose] = solve_box(A[:, loose], A[:, loose] @ x[loose], cost, solver).x
+    return other if abs(other - x).max() > SAME_POINT else None

@@ -1,4 +1,11 @@
-"""cvxpy's inequality rows G x <= h, read as the bounds on variables that they amount to."""
+"""cvxpy's inequality rows G x <= h, read as the bounds on variables that they amount to.
+
+Two kinds of row can be read. A row with one entry is a bound. And cvxpy writes |x| as a new
+variable t, with the rows t >= x and t >= -x. If the bounds fix the sign of x, one of these floors
+is the higher everywhere; a cost on t then presses t onto it, so t can be replaced by that floor.
+"""
+
+from typing import NamedTuple
 
 import numpy as np
 
@@ -6,78 +13,83 @@ from csreplica.arguments import Array, Indices, Mask
 from csreplica.matrices import Matrix
 from csreplica.solvers.cvxpy_backend import InfeasibleError
 
+NEEDS_BOUNDS = "every variable needs finite bounds, and |x| a fixed sign of x"
 
-def best_of_each(group: Indices, score: Array) -> Indices:
-    """The position of the highest score in each group."""
-    order = np.lexsort((-score, group))
-    return order[np.unique(group[order], return_index=True)[1]]
+
+class Rows(NamedTuple):
+    """Some rows of G, each with the one variable that it limits and its entry there."""
+
+    row: Indices
+    variable: Indices
+    entry: Array
+
+    def highest(self, score: Array) -> tuple["Rows", Indices]:
+        """For each variable, its row with the highest score; and their positions among these."""
+        order = np.lexsort((-score, self.variable))
+        best = order[np.unique(self.variable[order], return_index=True)[1]]
+        return Rows(self.row[best], self.variable[best], self.entry[best]), best
+
+
+def tightest_bounds(G: Matrix, h: Array, side: int) -> tuple[Array, Rows]:
+    """Each variable's lower (`side` = -1) or upper (+1) bound, and the rows that set them."""
+    row = np.flatnonzero(np.diff(G.indptr) == 1)
+    row = row[side * G.data[G.indptr[row]] > 0]
+    rows = Rows(row, G.indices[G.indptr[row]], G.data[G.indptr[row]])
+    tightest, _ = rows.highest(-side * h[row] / rows.entry)
+    bound = np.full(G.shape[1], side * np.inf)
+    bound[tightest.variable] = h[tightest.row] / tightest.entry
+    return bound, tightest
+
+
+def highest_floors(G: Matrix, h: Array, is_t: Mask, low: Array, high: Array) -> tuple[Rows, Array]:
+    """For each t, the floor that is above its others on the whole box; and that floor's least."""
+    row = np.flatnonzero(np.diff(G.indptr) > 1)
+    on_t = G[row][:, is_t].tocsr()
+    if (np.diff(on_t.indptr) != 1).any():
+        raise ValueError("it has an inequality that is not a bound on one variable")
+    floors = Rows(row, np.flatnonzero(is_t)[on_t.indices], on_t.data)
+    # A floor is linear in x, so over the box it stays within `reach` of its value at the centre.
+    centre = (G @ (low + high) / 2 - h)[row] / -floors.entry
+    reach = (abs(G) @ (high - low) / 2)[row] / -floors.entry
+    highest, best = floors.highest(centre)
+    least = np.full(is_t.size, np.inf)
+    least[highest.variable] = (centre - reach)[best]
+    another_reaches_it = np.delete(centre + reach > least[floors.variable], best).any()
+    if (floors.entry > 0).any() or another_reaches_it or best.size < is_t.sum():
+        raise ValueError(NEEDS_BOUNDS)
+    return highest, least
 
 
 class Inequalities:
-    """Bounds `low` and `high`, and a `cost`, equivalent to the rows. Raises ValueError if none is.
-
-    A row with one entry is a bound. cvxpy writes |x| as a new variable t with the rows t >= x and
-    t >= -x; if the bounds make one of those the larger everywhere, t is that, and is substituted.
-    """
+    """Bounds `low` and `high`, and a `cost`, equivalent to the rows; or else a ValueError."""
 
     def __init__(self, G: Matrix, h: Array, cost: Array, in_equalities: Mask) -> None:
         G.eliminate_zeros()
         self.G, self.h = G, h
-        entries = np.diff(G.indptr)
-        if (h[entries == 0] < 0).any():
+        if (h[np.diff(G.indptr) == 0] < 0).any():
             raise InfeasibleError
-        self.low, self.high = np.full(cost.size, -np.inf), np.full(cost.size, np.inf)
-        self._tightest = []
-        single = np.flatnonzero(entries == 1)
-        for side, bound in ((-1, self.low), (1, self.high)):
-            rows = single[G.data[G.indptr[single]] * side > 0]
-            column, slope = G.indices[G.indptr[rows]], G.data[G.indptr[rows]]
-            best = best_of_each(column, -side * h[rows] / slope)
-            bound[column[best]] = (h[rows] / slope)[best]
-            self._tightest.append((rows[best], column[best], slope[best]))
-        open_ended = ~(np.isfinite(self.low) & np.isfinite(self.high))
-        self._substitute(np.flatnonzero(entries > 1), open_ended, cost, in_equalities)
+        (low, self.lower), (high, self.upper) = (tightest_bounds(G, h, side) for side in (-1, 1))
 
-    def _substitute(
-        self, rows: Indices, open_ended: Mask, cost: Array, in_equalities: Mask
-    ) -> None:
-        G = self.G[rows]
-        on_open = G[:, open_ended].tocsr()
-        if (np.diff(on_open.indptr) != 1).any():
-            raise ValueError("it has an inequality that is not a bound on one variable")
-        column, slope = np.flatnonzero(open_ended)[on_open.indices], -on_open.data
-        low, high = np.where(open_ended, 0, self.low), np.where(open_ended, 0, self.high)
-        middle, reach = (
-            (G @ (low + high) / 2 - self.h[rows]) / slope,
-            abs(G) @ (high - low) / 2 / slope,
-        )
-        best = best_of_each(column, middle)
-        floor = np.full(cost.size, np.inf)
-        floor[column[best]] = (middle - reach)[best]
-        if (
-            (slope < 0).any()
-            or (np.delete(middle + reach - floor[column], best) > 0).any()
-            or best.size < open_ended.sum()
-            or (in_equalities | (cost < 0) | (self.high < np.inf) | (self.low > floor))[
-                open_ended
-            ].any()
-        ):
-            raise ValueError("every variable needs finite bounds, and |x| a fixed sign of x")
-        self._defining = rows[best], column[best], slope[best]
-        self._defining_dual = cost[column[best]] / slope[best]
-        self.cost = np.where(open_ended, 0, cost + self._defining_dual @ G[best])
-        self.low, self.high = low, high
+        is_t = np.isinf(low) | np.isinf(high)
+        self.low, self.high = np.where(is_t, 0, low), np.where(is_t, 0, high)
+        self.floors, least = highest_floors(G, h, is_t, self.low, self.high)
+        rests_on_floor = ~in_equalities & (cost >= 0) & (high == np.inf) & (low <= least)
+        if not rests_on_floor[is_t].all():
+            raise ValueError(NEEDS_BOUNDS)
+        # Each t is held at 0, and its cost passes to the variables in its floor.
+        self.floor_duals = cost[self.floors.variable] / -self.floors.entry
+        self.cost = np.where(is_t, 0, cost + self.floor_duals @ G[self.floors.row])
 
     def completed(self, x: Array) -> Array:
-        """x with the substituted variables, which were held at 0, given their values."""
-        rows, column, slope = self._defining
-        x[column] = (self.G[rows] @ x - self.h[rows]) / slope
+        """x with each t put on its floor."""
+        row, variable, entry = self.floors
+        x[variable] = (self.h - self.G @ x)[row] / entry
         return x
 
     def duals(self, reduced_costs: Array) -> Array:
         """Each row's dual value: a reduced cost belongs to the tightest bound on its side."""
         duals = np.zeros(self.h.size)
-        for rows, column, slope in self._tightest:
-            duals[rows] = np.maximum(-reduced_costs[column] / slope, 0)
-        duals[self._defining[0]] = self._defining_dual
+        for row, variable, entry in (self.lower, self.upper):
+            duals[row] = np.maximum(-reduced_costs[variable] / entry, 0)
+        duals[self.floors.row] = self.floor_duals
         return duals

@@ -4,7 +4,6 @@ import numpy as np
 import scipy
 
 from csreplica.arguments import Array, Indices
-from csreplica.solvers import simplex
 
 CACHE_LINE = 8  # float64 values
 # A solve takes up to about five pivots a row. Far more than that means the method has stalled.
@@ -28,6 +27,8 @@ class Tableau:
     """
 
     def __init__(self, cost: Array, max_rows: int) -> None:
+        from csreplica.solvers import simplex  # here and below, so that Numba loads on first use
+
         self.n = self.count = n = cost.size
         self.height = self.pivots = 0
         self.x: Array = np.where(cost >= 0, 0.0, 1.0)
@@ -38,11 +39,18 @@ class Tableau:
         )
         self.columns = simplex.Columns(np.arange(n, dtype=np.int64), cost.copy(), 1 - 2 * self.x)
 
+    def body(self, height: int) -> Array:
+        """The first rows of the tableau. Each holds the non-basic columns, and then padding."""
+        from csreplica.solvers import simplex
+
+        width = simplex.padded(self.count)
+        return self.storage[: height * width].reshape(height, width)
+
     def add_rows(self, A: Array, y: Array) -> None:
         """Add the constraints A x = y, and move `x` to the new optimum."""
         rows, columns, count = self.rows, self.columns, self.count
-        old, new, width = self.height, self.height + y.size, simplex.padded(count)
-        body = self.storage[: new * width].reshape(new, width)
+        old, new = self.height, self.height + y.size
+        body = self.body(new)
         # Substitute for the basic variables; earlier rows' artificials do not occur in A.
         on_basic = A.take(rows.variable[:old], axis=1, mode="clip") * -rows.upper[:old]
         block = np.matmul(on_basic, body[:old], out=body[old:])
@@ -66,12 +74,12 @@ class Tableau:
             self.add_rows(A, y)
             return
         solved, _ = scipy.linalg.lapack.dgetrs(factors, swaps, np.vstack([A.T[others], y]).T)
-        body = self.storage[: height * simplex.padded(count)].reshape(height, -1)
+        self.height, self.count = height, count
+        body = self.body(height)
         body[:, :count], self.rows.value[:height] = solved[:, :-1], solved[:, -1]
         self.rows.variable[:height], self.rows.upper[:height] = basic, 1
         self.rows.weight[:height] = 1 + np.vecdot(body, body)
         self.columns.variable[:count], self.columns.direction[:] = others, 1
-        self.height, self.count = height, count
         self.change_cost(cost)
 
     def change_cost(self, cost: Array) -> None:
@@ -81,8 +89,7 @@ class Tableau:
         whose reduced cost now has the wrong sign goes to its other bound.
         """
         rows, columns, height, count = self.rows, self.columns, self.height, self.count
-        width = simplex.padded(count)
-        body = self.storage[: height * width].reshape(height, width)[:, :count]
+        body = self.body(height)[:, :count]
         of_basic = cost.take(rows.variable[:height], mode="clip") * rows.upper[:height]
         columns.reduced_cost[:count] = cost[columns.variable[:count]] - of_basic @ body
         direction = columns.direction[:count]
@@ -92,6 +99,8 @@ class Tableau:
         self._optimise()
 
     def _optimise(self) -> None:
+        from csreplica.solvers import simplex
+
         rows, columns, height = self.rows, self.columns, self.height
         limit = PIVOTS_PER_ROW * (height + 10)
         count, pivots = simplex.optimise(

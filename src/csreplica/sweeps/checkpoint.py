@@ -19,16 +19,19 @@ SECONDS_BETWEEN_SAVES = 0.5
 
 
 class Checkpoint:
+    """Each task's bytes, under its point of the grid."""
+
     def __init__(self, database: sqlite3.Connection) -> None:
         self._database, self._saved_at = database, 0.0
         self._unsaved: list[tuple[str, bytes]] = []
 
-    def get(self, task: str) -> bytes | None:
+    def get(self, point: tuple[Any, ...]) -> bytes | None:
+        task = json.dumps(point)
         row = self._database.execute("SELECT result FROM tasks WHERE task = ?", [task]).fetchone()
         return None if row is None else bytes(row[0])
 
-    def add(self, task: str, result: bytes) -> None:
-        self._unsaved.append((task, result))
+    def add(self, point: tuple[Any, ...], result: bytes) -> None:
+        self._unsaved.append((json.dumps(point), result))
         if time.monotonic() - self._saved_at > SECONDS_BETWEEN_SAVES:
             self.save()
 
@@ -56,7 +59,7 @@ def take_over(
         if (found := database.execute("PRAGMA user_version").fetchone()[0]) != FORMAT_VERSION:
             raise ValueError(f"checkpoint {path} has format version {found}; upgrade csreplica")
         stored = json.loads(database.execute("SELECT json FROM settings").fetchone()[0])
-        if changed := differences(stored, settings):
+        if changed := differences(stored, dict.fromkeys(stored) | settings):
             if not overwrite:
                 raise ValueError(f"checkpoint {path} has other settings ({'; '.join(changed)})")
             database.execute("DELETE FROM tasks")
@@ -65,9 +68,12 @@ def take_over(
 
 @contextmanager
 def open_checkpoint(
-    path: str | Path, settings: dict[str, Any], *, overwrite: bool = False
-) -> Iterator[Checkpoint]:
+    path: str | Path | None, settings: dict[str, Any], overwrite: bool = False
+) -> Iterator[Checkpoint | None]:
     """Resume or start a checkpoint. One with other settings is refused, or emptied on request."""
+    if path is None:
+        yield None
+        return
     path = Path(path)
     path.parent.mkdir(parents=True, exist_ok=True)
     try:

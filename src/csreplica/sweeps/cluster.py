@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from functools import partial
 from typing import Any
 
-from csreplica.sweeps.workers import Result, Task, one_blas_thread
+from csreplica.sweeps.workers import Point, Result, numbered, one_blas_thread
 
 # Tasks travel in batches, since Dask spends a millisecond or two on each thing that it schedules.
 BATCHES, LARGEST_BATCH = 500, 50
@@ -28,14 +28,14 @@ def connection(client: Any) -> Iterator[Any]:
 
 
 def run_batch(
-    function: Callable[[Task], Result], batch: list[tuple[int, Task]]
+    function: Callable[..., Result], batch: list[tuple[int, Point]]
 ) -> list[tuple[int, Result]]:
     with one_blas_thread():
-        return [(index, function(task)) for index, task in batch]
+        return [numbered(function, *pair) for pair in batch]
 
 
 def run_on_cluster(
-    function: Callable[[Task], Result], tasks: Sequence[Task], client: Any
+    function: Callable[..., Result], tasks: Sequence[Point], client: Any
 ) -> Generator[tuple[int, Result], None, None]:
     """Yield each task's index and result. Dask gives a dead worker's tasks to the others."""
     with connection(client) as connected:

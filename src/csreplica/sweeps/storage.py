@@ -1,18 +1,20 @@
 """Results as netCDF files that carry their settings, versions and format version."""
 
-from __future__ import annotations
-
 import platform
 import tempfile
 from collections.abc import Mapping
 from importlib.metadata import version
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 import numpy as np
 
 if TYPE_CHECKING:
     import xarray as xr
+
+# For annotations: xarray loads only when a result is made.
+Dataset: TypeAlias = "xr.Dataset"
+DataArray: TypeAlias = "xr.DataArray"
 
 FORMAT_VERSION = 1
 RECORDED_PACKAGES = ("csreplica", "numpy", "scipy", "numba", "cvxpy", "xarray")
@@ -21,14 +23,17 @@ RECORDED_PACKAGES = ("csreplica", "numpy", "scipy", "numba", "cvxpy", "xarray")
 def provenance() -> dict[str, int | str]:
     """The attributes that every result carries."""
     versions = {f"{name}_version": version(name) for name in RECORDED_PACKAGES}
-    return {
-        "format_version": FORMAT_VERSION,
-        "python_version": platform.python_version(),
-        **versions,
-    }
+    return dict(format_version=FORMAT_VERSION, python_version=platform.python_version(), **versions)
 
 
-def save_result(result: xr.Dataset, path: str | Path) -> None:
+def with_matrix_on_gamma(result: Dataset) -> Dataset:
+    """Note on the axis `gamma` what sets the matrix's bias, so that each variable carries it."""
+    if "ensemble" in result.attrs and "gamma" in result.coords:
+        result["gamma"].attrs.update(ensemble=result.attrs["ensemble"], n=result.attrs["n"])
+    return result
+
+
+def save_result(result: Dataset, path: str | Path) -> None:
     """Write a compressed netCDF file. If writing fails, what was at `path` is still there."""
     path = Path(path)
     with tempfile.TemporaryDirectory(dir=path.parent, prefix=".csreplica-") as folder:
@@ -38,7 +43,7 @@ def save_result(result: xr.Dataset, path: str | Path) -> None:
         draft.replace(path)
 
 
-def load_result(path: str | Path) -> xr.Dataset:
+def load_result(path: str | Path) -> Dataset:
     """Read a file that `save_result` wrote."""
     import xarray as xr
 
@@ -49,7 +54,7 @@ def load_result(path: str | Path) -> xr.Dataset:
         raise ValueError(
             f"{path} has format version {found}, and this csreplica reads up to {FORMAT_VERSION}"
         )
-    return result
+    return with_matrix_on_gamma(result)
 
 
 def differences(stored: Mapping[str, Any], settings: Mapping[str, Any]) -> list[str]:

@@ -1,20 +1,20 @@
-"""Tasks spread over this machine's cores, or over a Dask cluster."""
+"""Tasks spread over this machine's cores."""
 
 import os
 import signal
 import threading
 import time
-from collections.abc import Callable, Generator, Iterator, Sequence
-from contextlib import closing
+from collections.abc import Callable, Generator, Sequence
+from concurrent.futures import ThreadPoolExecutor, as_completed
 from functools import cache
-from typing import Any, TypeVar
+from typing import Any, TypeAlias, TypeVar
 
-from csreplica import arguments
+from csreplica import arguments, limits
+from csreplica.sweeps.progress import counted
 
 Task = TypeVar("Task")
 Result = TypeVar("Result")
-
-MAX_WORKERS = 1024
+Point: TypeAlias = tuple[Any, ...]  # one value from each of some axes
 
 
 def worker_count(workers: int | None) -> int:
@@ -23,7 +23,7 @@ def worker_count(workers: int | None) -> int:
 
     if workers is None:
         return int(joblib.cpu_count())
-    return arguments.integer("workers", workers, 1, MAX_WORKERS)
+    return arguments.integer("workers", workers, 1, limits.WORKERS)
 
 
 @cache
@@ -53,16 +53,17 @@ def exit_with_parent(parent: int) -> None:
         threading.Thread(target=watch, daemon=True).start()
 
 
-def numbered(function: Callable[[Task], Result], index: int, task: Task) -> tuple[int, Result]:
-    return index, function(task)
+def numbered(function: Callable[..., Result], index: int, point: Point) -> tuple[int, Result]:
+    return index, function(*point)
 
 
 def run_locally(
-    function: Callable[[Task], Result], tasks: Sequence[Task], workers: int | None
+    function: Callable[..., Result], tasks: Sequence[Point], workers: int
 ) -> Generator[tuple[int, Result], None, None]:
+    """Yield each task's index and result as soon as it is done."""
     import joblib
 
-    processes = max(1, min(worker_count(workers), len(tasks)))
+    processes = max(1, min(workers, len(tasks)))
     with joblib.parallel_config(
         "loky", inner_max_num_threads=1, initializer=exit_with_parent, initargs=(os.getpid(),)
     ):
@@ -71,36 +72,21 @@ def run_locally(
         yield from parallel(joblib.delayed(numbered)(function, *pair) for pair in enumerate(tasks))
 
 
-def as_finished(
+def run_in_threads(
     function: Callable[[Task], Result],
     tasks: Sequence[Task],
-    *,
-    workers: int | None = None,
-    client: Any = None,
-    progress: bool = False,
-) -> Generator[tuple[int, Result], None, None]:
-    """Yield each task's index and `function(task)` as soon as it is done."""
-    from tqdm import tqdm
-
-    if client is None:
-        results = run_locally(function, tasks, workers)
-    else:
-        from csreplica.sweeps.cluster import run_on_cluster
-
-        results = run_on_cluster(function, tasks, client)
-    with closing(results), tqdm(total=len(tasks), disable=not progress, unit="task") as bar:
-        for result in results:
-            bar.update()
-            yield result
-
-
-def run_tasks(
-    function: Callable[[Task], Result],
-    tasks: Sequence[Task],
-    *,
-    workers: int | None = None,
-    progress: bool = False,
-) -> Iterator[Result]:
-    """`function(task)` for each task, in order. The number of workers does not affect them."""
-    results = dict(as_finished(function, tasks, workers=workers, progress=progress))
-    return (results[index] for index in range(len(tasks)))
+    threads: int,
+    progress: str = "",
+    cancel: threading.Event | None = None,
+) -> list[Result]:
+    """For tasks that only wait on processes of their own. `cancel` tells them to stop."""
+    pool = ThreadPoolExecutor(threads)
+    try:
+        futures = [pool.submit(function, task) for task in tasks]
+        for future in counted(as_completed(futures), len(futures), progress):
+            future.result()
+    finally:
+        if cancel:
+            cancel.set()
+        pool.shutdown(cancel_futures=True)
+    return [future.result() for future in futures]

@@ -1,9 +1,9 @@
 import numpy as np
 import pytest
 
-from csreplica.bayes import GaussianPrior, Prior, channel_mmse
+from csreplica.bayes import Prior, channel_mmse
 from csreplica.bayes.algorithms.message_passing import amp
-from csreplica.bayes.channel.denoiser import denoise
+from csreplica.bayes.channel.quantities import denoise
 from csreplica.bayes.instances import draw_instance
 
 BINARY = Prior.binary()
@@ -108,13 +108,13 @@ def test_trouble_is_a_status_and_never_a_nan():
     [
         (lambda: amp(BINARY, np.array([[1, np.nan]]), [1]), r"phi .* nan at index \[0, 1\]"),
         (lambda: amp(BINARY, np.zeros((2, 2)), [1, 1]), "phi must not be all zero"),
-        (lambda: amp(BINARY, np.eye(2), [1]), "y must have shape"),
+        (lambda: amp(BINARY, np.eye(2), [1]), "y must have one entry for each of phi's"),
         (lambda: amp(BINARY, np.eye(2), [1, 1], signal=[1]), "signal must have shape"),
         (lambda: amp(BINARY, np.eye(2), [1, 1], damping=1), "damping"),
         (lambda: amp(BINARY, np.eye(2), [1, 1], max_steps=0), "max_steps"),
         (lambda: amp(Prior([1e9, 1e9 + 2], [0.5, 0.5]), np.eye(2, dtype="f4"), [1, 1]), "resolve"),
         (lambda: amp(PLANE, np.eye(3), [1, 1, 1]), "whole sections"),
-        (lambda: amp(GaussianPrior(), np.eye(2), [1, 1]), "discrete Prior"),
+        (lambda: amp("binary", np.eye(2), [1, 1]), "sample and denoise"),
         (lambda: denoise(PLANE, [1, 2, 3], 1), "whole sections"),
         (lambda: draw_instance(BINARY, 10, 0.5, -1, seed=0), "delta"),
         (lambda: draw_instance(BINARY, 10, 0.01, 1, seed=0), "alpha"),

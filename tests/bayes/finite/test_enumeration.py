@@ -148,7 +148,7 @@ def test_the_path_ends_at_the_global_minimum_in_the_hard_phase():
         (lambda: enumerate_model(BINARY, 31, 1, 1), "L must be at most 30"),
         (lambda: enumerate_model(BINARY, 10**8, 1, 1), "L must be at most 30"),
         (lambda: enumerate_model(Prior.pam(4), 16, 1, 1), "L must be at most 15"),
-        (lambda: enumerate_model(BINARY, 30, 1, 1, samples=10**4), "samples at L = 30"),
+        (lambda: enumerate_model(BINARY, 30, 1, 1, samples=10**9), "samples must be"),
         (lambda: enumerate_model(BINARY, 20, 1e6, 1), "the limit is"),
         (lambda: enumerate_model(BINARY, 8, 1, 0), "delta must be"),
         (lambda: enumerate_model(BINARY, 8, 1, 1, coupling=Coupling.periodic(3, 1)), "multiple"),

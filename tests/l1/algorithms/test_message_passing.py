@@ -148,7 +148,7 @@ def test_the_sweep_fails_below_the_boundary_and_succeeds_above():
         (lambda: l1.amp_state_evolution(0, 0.3), "alpha must be positive"),
         (lambda: l1.amp_error_ratio(-1, 0.5, 0.3), "mse must be in"),
         (lambda: sweep(offset=[-0.9]), "offset must leave"),
-        (lambda: sweep(n=10**5), "more than"),
+        (lambda: sweep(n=10**5), "too many matrix entries"),
         (lambda: sweep(n=10**7), "the limit is"),
     ],
 )

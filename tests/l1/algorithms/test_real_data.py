@@ -143,7 +143,7 @@ def test_pandas_rows_are_matched_by_label():
 
 
 def test_a_problem_past_the_limit_is_refused_at_once():
-    with pytest.raises(ValueError, match="at most 100,000,000 entries"):
+    with pytest.raises(ValueError, match="the limit is 100,000,000"):
         l1.recover(np.broadcast_to(1.0, (10**5, 10**5)), np.ones(10**5))
 
 

@@ -100,10 +100,11 @@ def test_success_rate_follows_wendels_formula():
     assert l1.wendel_probability(3, [1, 2, 3, 9]) == pytest.approx([1 / 4, 3 / 4, 1, 1])
 
 
-def test_comparison_with_theory():
-    runs = l1.simulate(n=200, alpha=l1.unit_grid(0.02), rho=0.7, gamma=2, trials=40, workers=1)
-    versus = l1.compare_with_theory(runs).squeeze()
-    cell = versus.sel(alpha=0.2)
-    assert abs(cell["residual"]) < 4 * cell["standard_error"] < 0.03
-    # A median of 40 thresholds, each with a spread of about 0.7/sqrt(N).
-    assert abs(versus["transition"] - versus["critical_alpha"]) < 4 * 1.25 * 0.7 / np.sqrt(200 * 40)
+@pytest.mark.parametrize("ensemble", ["gaussian", "signs", "uniform", "pooling:0.3"])
+def test_independent_cells_have_instances_of_their_own(ensemble):
+    how = dict(seed=1, ensemble=ensemble, nested=False)
+    runs = l1.simulate(n=40, alpha=[0.2, 0.25, 0.9], rho=0.4, gamma=0, trials=1, **how)
+    cells = [l1.draw_instance(40, alpha, 0.4, **how) for alpha in (0.2, 0.25, 0.9)]
+    norms = [l1.recover(cell.A, cell.y, solver="cvxpy").objective / 40 for cell in cells]
+    assert runs["objective"].values.ravel() == pytest.approx(norms)
+    assert not np.array_equal(cells[0].x0, cells[1].x0)

@@ -1,6 +1,5 @@
 import numpy as np
 import pytest
-import xarray as xr
 from scipy import stats
 
 from csreplica import l1
@@ -96,17 +95,6 @@ def test_an_orthant_has_half_the_dimension_of_its_space():
     assert l1.statistical_dimension(500, 500) == pytest.approx(250)
 
 
-def normal_thresholds(trials):
-    alpha, thresholds = np.linspace(-3, 3, 31), np.random.default_rng(0).standard_normal(trials)
-    return xr.DataArray(alpha[:, None] >= thresholds, {"alpha": alpha}, ("alpha", "trial"))
-
-
-def test_transition_point_has_the_standard_error_of_a_median():
-    half = l1.transition_point(normal_thresholds(4000))
-    assert float(half["error"]) == pytest.approx(np.sqrt(np.pi / 2 / 4000), rel=0.3)
-    assert abs(half["point"]) < 4 * half["error"]
-
-
 @pytest.mark.parametrize(
     ("call", "message"),
     [
@@ -120,10 +108,7 @@ def test_transition_point_has_the_standard_error_of_a_median():
         (lambda: l1.transition_width(1e-300), "rho must be in"),
         (lambda: l1.statistical_dimension(10, 11), "ones must be a whole number from 1 to 10"),
         (lambda: l1.statistical_dimension(10, np.inf), "ones must be a whole number"),
-        (lambda: l1.projected_lengths(1000, 5, samples=10**6), "samples"),
-        (lambda: l1.transition_point(normal_thresholds(1)), "number of trials"),
-        (lambda: l1.transition_point(normal_thresholds(50)[-4:]), "widen the window"),
-        (lambda: l1.transition_point(normal_thresholds(50), "rho"), "along must be one of"),
+        (lambda: l1.projected_lengths(1000, 5, samples=10**9), "samples"),
     ],
 )
 def test_bad_arguments(call, message):

@@ -6,28 +6,20 @@ matrix. A plain matrix is one strip, with a 1 x 1 matrix J.
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import Literal, NamedTuple, TypeAlias
+from typing import Literal, TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from csreplica import arguments
-from csreplica.arguments import Array, Indices
-from csreplica.bayes.channel.denoiser import posterior_moments
-from csreplica.bayes.instances import LARGEST, Matrix, checked_problem
-from csreplica.bayes.theory.state_evolution import MAX_STEPS
-from csreplica.model.priors import Prior
+from csreplica.arguments import Array, Floats
+from csreplica.bayes.instances import Strip, checked_sections
+from csreplica.model.parameters import LARGEST
+from csreplica.model.priors import SignalPrior, check_prior, power_and_variance
 
 Status: TypeAlias = Literal["converged", "max_steps", "diverged"]
 
 RUNAWAY = 10  # in theory the residual's power never grows; this much growth is divergence
-
-
-class Strip(NamedTuple):
-    """A block of rows: the numbers of the `columns` that are not zero, and their `entries`."""
-
-    columns: Indices
-    entries: Matrix
 
 
 @dataclass(frozen=True, eq=False)
@@ -65,7 +57,7 @@ class AmpResult:
 
 
 def iterates(
-    prior: Prior, strips: Sequence[Strip], J: Array, y: Array, known: Array, damping: float
+    prior: SignalPrior, strips: Sequence[Strip], J: Array, y: Array, known: Array, damping: float
 ) -> Iterator[tuple[Array, Array]]:
     """Yield the estimate and each block's predicted error, until the residual runs away.
 
@@ -73,13 +65,14 @@ def iterates(
     """
     blocks, L, dtype = len(J), known.size // prior.B, strips[0].entries.dtype
     hidden = np.isnan(known[:, 0])
-    x, error = np.nan_to_num(known), prior.power * hidden
+    v, _ = power_and_variance(prior)
+    x, error = np.nan_to_num(known), v * hidden
     y = y.reshape(blocks, -1)
     residual, onsager, noise = np.empty_like(y), np.zeros_like(y), np.empty(blocks)
     # Equal rows of J have equal noise, which is better measured on all of them together.
     kinds = np.unique(J, axis=0, return_inverse=True)[1].ravel()
     alike = [np.flatnonzero(kinds == kind).tolist() for kind in range(kinds.max() + 1)]
-    power = J.mean() * prior.power
+    power = J.mean() * v
     rounding = max((4 * float(np.finfo(dtype).eps)) ** 2 * power, LARGEST**-2)
     ceiling = RUNAWAY * (np.mean(y**2) + power)
     while True:
@@ -94,7 +87,7 @@ def iterates(
                 field[strips[r].columns] += residual[r].astype(dtype) @ strips[r].entries / noise[r]
         snr = y.size / L * (1 / noise) @ J / blocks  # Eq. (15)
         observed = x + field.reshape(x.shape) / snr[:, None]
-        mean, variance = posterior_moments(prior, observed.reshape(L, -1), snr.repeat(L // blocks))
+        mean, variance = prior.denoise(observed.reshape(L, -1), snr.repeat(L // blocks))
         if not (np.mean(residual**2) <= ceiling and np.isfinite(mean).all()):
             return
         error = hidden * variance.reshape(blocks, -1).mean(axis=1)
@@ -103,20 +96,20 @@ def iterates(
         onsager = damping * onsager + (1 - damping) * echo
 
 
-def check_resolution(prior: Prior, matrix: Matrix) -> None:
+def check_resolution(power: float, variance: float, matrix: Floats) -> None:
     """The products are rounded to the matrix's type, which must still tell the atoms apart."""
     kind = np.finfo(matrix.dtype)
-    blurred = prior.variance < (1000 * float(kind.eps)) ** 2 * prior.power
-    in_range = float(kind.tiny) <= prior.power <= float(kind.max)
-    if prior.variance > 0 and (blurred or not in_range):
+    blurred = variance < (1000 * float(kind.eps)) ** 2 * power
+    in_range = float(kind.tiny) <= power <= float(kind.max)
+    if variance > 0 and (blurred or not in_range):
         raise ValueError(
             f"prior must have atoms that a {matrix.dtype} matrix can resolve, got a power of "
-            f"{prior.power:.3g} and a variance of {prior.variance:.3g}; centre or rescale it"
+            f"{power:.3g} and a variance of {variance:.3g}; centre or rescale it"
         )
 
 
 def run(
-    prior: Prior,
+    prior: SignalPrior,
     strips: Sequence[Strip],
     J: Array,
     y: Array,
@@ -127,11 +120,12 @@ def run(
     damping: float,
 ) -> AmpResult:
     """Follow `iterates` until it settles, ends, or has taken `max_steps` steps."""
-    max_steps = arguments.integer("max_steps", max_steps, 1, MAX_STEPS)
+    max_steps = arguments.integer("max_steps", max_steps, 1)
     tolerance = arguments.number("tolerance", tolerance, 0, 1)
     damping = arguments.number("damping", damping, 0, 0.99)
-    check_resolution(prior, strips[0].entries)
-    still = (tolerance * (1 - damping)) ** 2 * prior.variance / prior.B
+    power, variance = power_and_variance(prior)
+    check_resolution(power, variance, strips[0].entries)
+    still = (tolerance * (1 - damping)) ** 2 * variance / prior.B
     status: Status = "diverged"
     predicted, errors, previous = [], [], known.ravel()
     with np.errstate(all="ignore"):  # `iterates` ends before it would yield a NaN
@@ -150,7 +144,7 @@ def run(
 
 
 def amp(
-    prior: Prior,
+    prior: SignalPrior,
     phi: ArrayLike,
     y: ArrayLike,
     *,
@@ -167,10 +161,11 @@ def amp(
     Parameters
     ----------
     prior
-        The distribution of one section.
+        The distribution of one section: a `Prior`, or any other `SignalPrior`.
     phi, y
         The matrix, float32 or float64, and the measurements. The theory needs independent entries
-        of mean zero. Their common variance is measured, so it need not be 1/L.
+        of mean zero. Their common variance is measured, so it need not be 1/L. Labelled pandas rows
+        are matched by label.
     signal
         The true signal, flat, if `mse` is wanted. The estimate does not depend on it.
     max_steps, tolerance
@@ -182,13 +177,13 @@ def amp(
 
     Examples
     --------
-    >>> from csreplica.bayes.instances import draw_instance
     >>> instance = draw_instance(Prior.binary(), 1000, alpha=0.7, delta=0.01, seed=0)
     >>> result = amp(Prior.binary(), instance.phi, instance.y)
     >>> result.status, np.array_equal(np.sign(result.x), instance.signal)
     ('converged', True)
     """
-    phi, y, mean_square = checked_problem(prior, phi, y)
+    check_prior(prior)
+    phi, y, mean_square = checked_sections(prior, phi, y)
     N = phi.shape[1]
     if mean_square == 0:
         raise ValueError("phi must not be all zero, or so small that its squares underflow")

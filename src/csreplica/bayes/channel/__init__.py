@@ -1,3 +1,2 @@
 """One section of the signal, seen through Gaussian noise.
-Its posterior, mmse and information, and the quadratures and tables behind them.
-"""
+Its posterior, mmse and information, and the quadratures and tables behind them."""

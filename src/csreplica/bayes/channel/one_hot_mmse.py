@@ -18,12 +18,8 @@ GUMBEL_NODES = np.arange(-20, 501) * STEP
 NORMAL_NODES = np.linspace(-8.8, 8.8, 45, dtype=np.float64)  # at twice the step
 
 
-def one_hot_log_mmse(B: int, snr: Array) -> Array:
-    """ln mmse at each `snr`."""
-    return np.array([_log_mmse(B, float(value)) for value in snr])
-
-
-def _log_mmse(B: int, snr: float) -> float:
+@np.vectorize
+def one_hot_log_mmse(B: int, snr: float) -> float:
     spread = np.sqrt(snr)
     u = snr / 2 - 9 * spread - 4 + STEP * np.arange((21 * spread + 44 + np.log(B)) / STEP)
     density, survival = (_over_normal if spread < 0.5 else _over_gumbel)(u, snr)

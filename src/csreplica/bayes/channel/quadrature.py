@@ -6,14 +6,13 @@ from functools import partial
 
 import numpy as np
 
+from csreplica import limits
 from csreplica.arguments import Array
 from csreplica.bayes.channel.one_hot_mmse import one_hot_log_mmse
 from csreplica.bayes.channel.scalar_mmse import scalar_log_mmse
 from csreplica.bayes.channel.vector_mmse import REPLICATES, vector_log_mmse
 from csreplica.model.priors import Prior
 
-MAX_SCALAR_ATOMS = 4096
-MAX_VECTOR_ATOMS = 64  # the work grows as the cube
 SMALLEST_WEIGHT = 1e-100
 SMALLEST_GAP = 1e-100
 SMALLEST_RELATIVE_GAP = 1e-30
@@ -62,13 +61,8 @@ def _require_gap(gap: float, extent: float) -> None:
         raise ValueError(f"atoms must be equal or at least {least:g} apart, got a gap of {gap:g}")
 
 
-def _require_count(count: int, limit: int, kind: str) -> None:
-    if count > limit:
-        raise ValueError(f"prior must have at most {limit} atoms if it is {kind}, got {count}")
-
-
 def _scalar(atoms: Array, weights: Array) -> Quadrature:
-    _require_count(atoms.size, MAX_SCALAR_ATOMS, "scalar")
+    limits.check("atoms in a scalar prior", atoms.size, limits.SCALAR_ATOMS)
     order = atoms.argsort()
     gap, extent = np.diff(atoms[order]).min(), np.ptp(atoms)
     _require_gap(gap, extent)
@@ -116,7 +110,8 @@ def _one_hot(count: int, squared_edge: float) -> Quadrature:
 
 
 def _vector(atoms: Array, weights: Array) -> Quadrature:
-    _require_count(len(atoms), MAX_VECTOR_ATOMS, "not one-hot, on a line, or independent entries")
+    what = "atoms in a prior that is not one-hot, on a line, or of independent entries"
+    limits.check(what, len(atoms), limits.VECTOR_ATOMS)
     distances = np.linalg.norm(atoms[:, None] - atoms, axis=2)[np.triu_indices(len(atoms), 1)]
     gap, extent = distances.min(), distances.max()
     _require_gap(gap, extent)

@@ -4,16 +4,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from csreplica import arguments
-from csreplica.bayes import instances
+from csreplica import arguments, limits
 from csreplica.bayes.finite.estimates import Estimate, controlled_mean
 from csreplica.bayes.finite.exact_posterior import checked_footprint, checked_precision
 from csreplica.bayes.finite.samples import Model, Samples, sample
 from csreplica.model.coupling import Coupling, block_shape
-from csreplica.model.priors import Prior
+from csreplica.model.instances import stream
+from csreplica.model.priors import Prior, check_prior
 
-MAX_SAMPLES = 10_000_000
-MAX_WORK = 2**38  # samples x (states + 32 x the tables' entries)
 BATCH = 2**18  # numbers in the tables of the instances that are summed together
 
 
@@ -76,7 +74,7 @@ def enumerate_model(
     >>> round(found.mutual_information.value, 2), found.mutual_information.error < 1e-3
     (0.28, True)
     """
-    instances.check_prior(prior)
+    check_prior(prior, discrete=True)
     return average(prior, L, alpha, checked_precision(prior, delta), 0, coupling, samples, seed)
 
 
@@ -96,10 +94,9 @@ def average(
     L, M = int(L), height * coupling.blocks
     hidden = L // coupling.blocks * int(np.sum(~coupling.boundary))
     footprint = checked_footprint(prior, hidden, M)
-    most = min(MAX_SAMPLES, MAX_WORK // (prior.weights.size**hidden + 32 * footprint))
-    samples = arguments.integer(f"samples at L = {L}", samples, 2, most)
+    samples = arguments.integer("samples", samples, 2, limits.POINTS_AT_ONCE)
     variances = np.kron(coupling.J[:, ~coupling.boundary], np.full((height, width), 1 / L))
-    model, rng = Model(prior, variances, gamma, side), instances.generator(seed, L)
+    model, rng = Model(prior, variances, gamma, side), stream(seed, L)
 
     batch = max(1, BATCH // footprint)
     batches = [sample(model, min(batch, samples - done), rng) for done in range(0, samples, batch)]

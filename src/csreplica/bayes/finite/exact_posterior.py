@@ -5,15 +5,13 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
-from csreplica import arguments
+from csreplica import arguments, limits
 from csreplica.arguments import Array
-from csreplica.bayes import instances
 from csreplica.bayes.finite.posterior_sums import group_sizes, posterior_sums
-from csreplica.model.priors import Prior
+from csreplica.bayes.instances import checked_sections
+from csreplica.model.parameters import LARGEST
+from csreplica.model.priors import Prior, check_prior
 
-MAX_SECTIONS = 256
-MAX_STATES = 2**30
-MAX_TABLE = 2**24  # numbers held for one instance: 130 MB, and a few copies of it
 # Rounding moves a log-weight by 1e-16 of the signal-to-noise ratio.
 MAX_SNR = 1e12
 
@@ -43,27 +41,22 @@ class ExactPosterior:
 def checked_footprint(prior: Prior, L: int, M: int) -> int:
     """About how many numbers the sums over L sections hold. Refuse what could not finish."""
     K = prior.weights.size
-    if L > MAX_SECTIONS or K**L > MAX_STATES:
-        most = max(n for n in range(MAX_SECTIONS + 1) if K**n <= MAX_STATES)
+    if L > limits.SECTIONS or K**L > limits.STATES:
+        most = max(n for n in range(limits.SECTIONS + 1) if K**n <= limits.STATES)
         raise ValueError(
             f"L must be at most {most} to enumerate a prior of {K} atoms "
-            f"(the limit is {MAX_STATES:,} states), got {L} sections to sum over"
+            f"(the limit is {limits.STATES:,} states), got {L} sections to sum over"
         )
     a, b, c = (K**size for size in group_sizes(L))
     footprint = a * b + b * c + a * c + (a + b + c + L * K) * M + L * prior.B * (M + K)
-    if footprint > MAX_TABLE:
-        raise ValueError(
-            f"L = {L} with {K} atoms and M = {M} measurements needs tables of {footprint:,} "
-            f"numbers; the limit is {MAX_TABLE:,}"
-        )
+    what = f"numbers in the tables for L = {L}, {K} atoms and {M} measurements"
+    limits.check(what, footprint, limits.ENUMERATION_TABLES)
     return int(footprint)
 
 
 def checked_precision(prior: Prior, delta: float, gain: float = 1.0) -> float:
     """1 / delta, for a noise not lost in the rounding of a signal of power gain `gain`."""
-    least = max(
-        gain * float(np.sum(np.ptp(prior.atoms, axis=0) ** 2)) / MAX_SNR, instances.LARGEST**-2
-    )
+    least = max(gain * float(np.sum(np.ptp(prior.atoms, axis=0) ** 2)) / MAX_SNR, LARGEST**-2)
     allowed = f"finite and at least {least:.3g} to enumerate this prior"
     noise = arguments.real_array("delta", delta, allowed, lambda v: v >= least)
     return 1 / arguments.single("delta", noise)
@@ -86,7 +79,8 @@ def exact_posterior(prior: Prior, phi: ArrayLike, y: ArrayLike, delta: float) ->
     >>> posterior.mean.round(3)  # (-1, 1) explains y best
     array([-0.924,  0.947])
     """
-    phi, y, mean_square = instances.checked_problem(prior, phi, y)
+    check_prior(prior, discrete=True)
+    phi, y, mean_square = checked_sections(prior, phi, y)
     L = phi.shape[1] // prior.B
     gamma = checked_precision(prior, delta, gain=L * mean_square)
     checked_footprint(prior, L, y.size)

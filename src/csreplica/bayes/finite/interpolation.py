@@ -1,5 +1,10 @@
 """Paper 2's path from the denoising model (t = 0) to the linear model (t = 1), Eqs. (9)-(22).
 
+Along the path, each section is seen twice: through the matrix at the snr gamma(t), and directly at
+the snr lambda(t). As the first rises the second falls, so that an estimator whose error is E
+gains the same from the two together at every t. The mutual information at t = 1 is then the RS
+potential at E plus the integral of a remainder, and the proof is about that remainder's sign.
+
 The paper allows any increasing gamma(t). Here it is t / delta.
 """
 
@@ -10,13 +15,15 @@ from numpy.typing import ArrayLike
 
 from csreplica import arguments
 from csreplica.arguments import Array, Broadcast
-from csreplica.bayes import instances
 from csreplica.bayes.channel.curves import curves_of
-from csreplica.bayes.channel.information import channel_information, channel_mmse, logarithm
+from csreplica.bayes.channel.quantities import logarithm
 from csreplica.bayes.finite.enumeration import Enumeration, average
 from csreplica.bayes.finite.exact_posterior import checked_precision
-from csreplica.bayes.theory.fixed_points import psi, turns_with_side
-from csreplica.model.priors import Prior
+from csreplica.bayes.theory.fixed_points import fixed_points, turns_with_side
+from csreplica.model.parameters import LARGEST, measurement_counts
+from csreplica.model.priors import Prior, check_prior
+
+FAINTEST = 1e-300  # stands for gamma = 0, whose noise would be infinite
 
 
 @dataclass(frozen=True)
@@ -45,13 +52,12 @@ class Interpolation:
     E: float
 
     def __post_init__(self) -> None:
-        instances.check_prior(self.prior)
-        limits = {
-            "alpha": (1e-50, 1e50),
-            "delta": (1e-50, 1e50),
-            "E": (0, self.prior.power * (1 + 1e-12)),
-        }
-        for name, (low, high) in limits.items():
+        check_prior(self.prior, discrete=True)
+        for name, low, high in [
+            ("alpha", 1e-50, 1e50),
+            ("delta", 1e-50, 1e50),
+            ("E", 0, self.prior.power * (1 + 1e-12)),
+        ]:
             object.__setattr__(self, name, arguments.number(name, getattr(self, name), low, high))
 
     @property
@@ -66,23 +72,21 @@ class Interpolation:
 
     def side_snr(self, t: ArrayLike) -> Broadcast:
         """lambda(t): the direct channel makes up what the matrix lacks, as Eq. (9) requires."""
-        gamma = self.gamma(t)
-        left = 1 / self.delta - gamma
-        return self.load * left / ((1 + self.E / self.delta) * (1 + gamma * self.E))
+        gamma, final = self.gamma(t), 1 / self.delta
+        # load (final / (1 + final E) - gamma / (1 + gamma E)), in a form that does not cancel.
+        return self.load * (final - gamma) / ((1 + final * self.E) * (1 + gamma * self.E))
 
     def remainder(self, t: ArrayLike, mmse: ArrayLike) -> Broadcast:
         """Eq. (22) with the factor alpha B / 2 that it lacks in print; `mmse` is E_{t,h}."""
-        gamma, error = arguments.broadcast(t=np.asarray(self.gamma(t)), mmse=_error("mmse", mmse))
-        gap = gamma * (self.E - error) ** 2 / ((1 + gamma * self.E) ** 2 * (1 + gamma * error))
+        E, (gamma, E_t) = self.E, self._with_errors(t, mmse=mmse)
+        gap = gamma * (E - E_t) ** 2 / ((1 + gamma * E) ** 2 * (1 + gamma * E_t))
         return -self.load / (2 * self.delta) * gap
 
     def exact_remainder(self, t: ArrayLike, mmse: ArrayLike, ymmse: ArrayLike) -> Broadcast:
         """Eq. (18), which holds at every L: Eq. (22) before Lemma II.4 has replaced the ymmse."""
-        gamma, error, measured = arguments.broadcast(
-            t=np.asarray(self.gamma(t)), mmse=_error("mmse", mmse), ymmse=_error("ymmse", ymmse)
-        )
-        direct = (error + gamma * self.E**2) / (1 + gamma * self.E) ** 2
-        return self.load / (2 * self.delta) * (measured - direct)
+        E, (gamma, E_t, ymmse_t) = self.E, self._with_errors(t, mmse=mmse, ymmse=ymmse)
+        lost_directly = (E_t + gamma * E**2) / (1 + gamma * E) ** 2
+        return self.load / (2 * self.delta) * (ymmse_t - lost_directly)
 
     def enumerate(
         self, L: int, t: float, h: float = 0.0, *, samples: int = 1000, seed: int = 0
@@ -94,10 +98,10 @@ class Interpolation:
         """
         t = arguments.number("t", t, 0, 1)
         entries = arguments.integer("L", L, 1) * self.prior.B
-        if abs(instances.measurement_count(entries, self.alpha) - self.alpha * entries) > 1e-6:
+        if abs(measurement_counts(entries, self.alpha) - self.alpha * entries) > 1e-6:
             raise ValueError(f"L must make alpha L B an integer for Eq. (9) to hold, got {L}")
         checked_precision(self.prior, self.delta)
-        side = self.side_snr(t) + _perturbation(h)
+        side = self._direct_snr(t, h)
         return average(self.prior, L, self.alpha, self.gamma(t), side, None, samples, seed)
 
     def solution(self, t: ArrayLike, h: float = 0.0) -> InterpolatedSolution:
@@ -105,41 +109,21 @@ class Interpolation:
 
         The paper does not need this, and does not prove it. It lets us draw the remainder.
         """
-        from scipy.optimize.elementwise import find_root
-
-        gamma, side = np.ravel(self.gamma(t)), np.ravel(self.side_snr(t)) + _perturbation(h)
-
-        # The unknown is u = ln(1 + gamma E_t), in which the fixed points are well spread out.
-        def snr(u: Array, gamma: Array, side: Array) -> Array:
-            return side + self.load * gamma * np.exp(-u)
-
-        def excess(u: Array, gamma: Array, side: Array) -> Array:
-            mmse: Array = channel_mmse(self.prior, snr(u, gamma, side))
-            return u - np.log1p(gamma * mmse)
-
-        # Between two turns there is at most one fixed point, so they and the ends are grid enough.
-        top = np.log1p(gamma * self.prior.variance)[:, None] + 0.01
-        turns = np.exp(turns_with_side(curves_of(self.prior), np.log(self.load), logarithm(side)))
-        through_matrix = np.maximum(turns - side[:, None], np.finfo(float).tiny)
-        inner = logarithm(self.load * gamma)[:, None] - np.log(through_matrix)
-        grid = np.sort(np.hstack([0 * top, np.clip(inner, 0, top), top]), axis=1)
-        below = excess(grid, gamma[:, None], side[:, None]) <= 0
-        which, cell = np.nonzero(below[:, :-1] & ~below[:, 1:])  # the potential's local minima
-        gamma, side = gamma[which], side[which]
-        u = find_root(excess, (grid[which, cell], grid[which, cell + 1]), args=(gamma, side)).x
-        effective = snr(u, gamma, side)
-        potential = psi(np.asarray(self.load), logarithm(np.expm1(u)))
-        potential += channel_information(self.prior, effective)
-        order = np.lexsort((potential, which))
-        best = order[np.unique(which[order], return_index=True)[1]]
-        mmse = channel_mmse(self.prior, effective[best])
-        found = potential[best], mmse, mmse / (1 + gamma[best] * mmse)
+        gamma, curves = np.ravel(self.gamma(t)), curves_of(self.prior)
+        # This is the plain model at the noise 1 / gamma, with a direct look at each section.
+        log_delta = -np.log(np.maximum(gamma, FAINTEST))
+        log_side = logarithm(np.ravel(self._direct_snr(t, h)))
+        log_load = np.log(self.load)
+        turns = turns_with_side(curves, log_load, log_side)
+        points = fixed_points(curves, np.full(gamma.size, log_load), log_delta, turns, log_side)
+        found = points.at_global_minimum(log_delta)
         return InterpolatedSolution(*(arguments.shaped(values, np.shape(t)) for values in found))
 
+    def _direct_snr(self, t: ArrayLike, h: float) -> Broadcast:
+        """lambda(t) + h: two direct looks at a section are as good as one at their total snr."""
+        return self.side_snr(t) + arguments.number("h", h, 0, 1e50)
 
-def _error(name: str, value: ArrayLike) -> Array:
-    return arguments.between(name, value, 0, instances.LARGEST)
-
-
-def _perturbation(h: float) -> float:
-    return arguments.number("h", h, 0, 1e50)
+    def _with_errors(self, t: ArrayLike, **errors: ArrayLike) -> tuple[Array, ...]:
+        """gamma(t) and the errors measured at t, checked and brought to one shape."""
+        checked = {name: arguments.between(name, e, 0, LARGEST) for name, e in errors.items()}
+        return arguments.broadcast(t=np.asarray(self.gamma(t)), **checked)

@@ -6,13 +6,12 @@ from functools import partial
 
 import numpy as np
 
-from csreplica import arguments
+from csreplica import arguments, limits
 from csreplica.arguments import Array
-from csreplica.bayes import instances
-from csreplica.bayes.channel.information import channel_mmse
-from csreplica.bayes.theory.state_evolution import MAX_HISTORY
+from csreplica.bayes.channel.quantities import channel_mmse
 from csreplica.model.coupling import Coupling, check_coupling
-from csreplica.model.priors import Prior
+from csreplica.model.parameters import LARGEST, checked_alpha, checked_noise
+from csreplica.model.priors import Prior, check_prior
 
 SEEDINGS = ("revealed", "pinned")
 
@@ -50,19 +49,20 @@ class Recursion:
     """Eqs. (14) and (15) for one ensemble, with either kind of seed."""
 
     def __init__(self, prior: Prior, coupling: Coupling, alpha: float, seeding: str) -> None:
-        instances.check_prior(prior)
+        check_prior(prior, discrete=True)
         check_coupling(coupling)
         pinned = arguments.one_of("seeding", seeding, SEEDINGS) == "pinned"
         self.hidden = ~coupling.boundary | pinned
         free_rows = ~(coupling.boundary & pinned)
-        self.to_snr = instances.checked_alpha(alpha) * prior.B * coupling.J.T / coupling.blocks
+        load = arguments.single("alpha", checked_alpha(alpha)) * prior.B
+        self.to_snr = load * coupling.J.T / coupling.blocks
         self.to_rows = free_rows[:, None] * coupling.J / coupling.blocks
         self.start = prior.power * self.hidden
 
     def step(self, E: Array, delta: float, mmse: Callable[[Array], Array]) -> tuple[Array, Array]:
         """The next error of each block of the signal, and the next E."""
         # Without noise a row can be exact. The floor gives it a ratio that is huge but finite.
-        snr = self.to_snr @ (1 / np.maximum(delta + E, instances.LARGEST**-2))  # Eq. (15)
+        snr = self.to_snr @ (1 / np.maximum(delta + E, LARGEST**-2))  # Eq. (15)
         block_mse = self.hidden * mmse(snr)
         return block_mse, self.to_rows @ block_mse  # Eq. (14)
 
@@ -98,8 +98,8 @@ def coupled_state_evolution(
     (True, 0.00071)
     """
     recursion = Recursion(prior, coupling, alpha, seeding)
-    delta, mmse = instances.checked_noise(delta), partial(channel_mmse, prior)
-    max_steps = arguments.integer("max_steps", max_steps, 1, MAX_HISTORY // coupling.blocks)
+    delta, mmse = checked_noise(delta), partial(channel_mmse, prior)
+    max_steps = arguments.integer("max_steps", max_steps, 1, limits.HISTORY // coupling.blocks)
     tolerance = arguments.number("tolerance", tolerance, 0, 1)
     history = [(recursion.start, recursion.to_rows @ recursion.start)]
     converged = False

@@ -7,7 +7,7 @@ import numpy as np
 
 from csreplica import arguments
 from csreplica.arguments import Array
-from csreplica.bayes.channel.information import channel_mmse
+from csreplica.bayes.channel.quantities import channel_mmse
 from csreplica.bayes.theory.coupled_evolution import Recursion
 from csreplica.model.coupling import Coupling
 from csreplica.model.priors import Prior

@@ -30,6 +30,12 @@ def _steepness(curves: Curves, x: Array) -> tuple[Array, Array, Array, Array]:
     return log_mmse, slope, np.log(fall), np.where(-slope > GENTLEST, -curvature / fall, 0)
 
 
+def _turning_load(curves: Curves, x: Array) -> tuple[Array, Array]:
+    """ln(-g^2 mmse'(g)), the load at which the fixed points turn at g; and its slope."""
+    log_mmse, slope, log_fall, bend = _steepness(curves, x)
+    return x + log_mmse + log_fall, 1 + slope + bend
+
+
 def _roots_between(equation: Equation, edges: Array) -> tuple[Array, Mask]:
     """The root of row i's equation between each two `edges[i]`, or inf; and whether it rises."""
     rows = np.repeat(np.arange(len(edges)), edges.shape[1])
@@ -50,12 +56,7 @@ def _roots_between(equation: Equation, edges: Array) -> tuple[Array, Mask]:
 @lru_cache(maxsize=64)
 def extrema(curves: Curves) -> Array:
     """The values of x at which -g^2 mmse'(g) has a maximum or a minimum."""
-
-    def growth(x: Array) -> Array:
-        _, slope, _, bend = _steepness(curves, x)
-        return 1 + slope + bend
-
-    return _zeros(curves, growth)
+    return _zeros(curves, lambda x: _turning_load(curves, x)[1])
 
 
 def _zeros(curves: Curves, function: Callable[[Array], Array]) -> Array:
@@ -90,8 +91,8 @@ def turns_at_load(curves: Curves, log_load: Array) -> Array:
     distinct, inverse = np.unique(log_load, return_inverse=True)
 
     def excess(x: Array, row: Indices) -> tuple[Array, Array]:
-        log_mmse, slope, log_fall, bend = _steepness(curves, x)
-        return x + log_mmse + log_fall - distinct[row], 1 + slope + bend
+        value, slope = _turning_load(curves, x)
+        return value - distinct[row], slope
 
     return _turns(curves, excess, distinct.size, extrema(curves))[inverse]
 
@@ -110,26 +111,25 @@ def turns_at_noise(curves: Curves, log_delta: Array) -> Array:
 def turns_with_side(curves: Curves, log_load: float, log_side: Array) -> Array:
     """`turns_at_load` when each section is also seen directly, at each snr `side`.
 
-    The fixed points then solve (g - side) (Delta + mmse(g)) = load, and turn where
-    side = g - sqrt(-load / mmse'(g)). The extrema of the right side bracket the turns.
+    With g the total snr, the fixed points then solve (g - side) (Delta + mmse(g)) = load, and turn
+    where side = g - sqrt(-load / mmse'(g)). The extrema of the right side bracket the turns.
+    Each turn is returned as ln(g - side), which is what `fixed_points` solves for.
     """
 
-    def height(x: Array) -> tuple[Array, Array]:
-        """ln(-g^2 mmse'(g) / load) and its slope."""
-        log_mmse, slope, log_fall, bend = _steepness(curves, x)
-        return x + log_mmse + log_fall - log_load, 1 + slope + bend
-
     def growth(x: Array) -> Array:
-        value, slope = height(x)
-        return np.expm1(value / 2) + slope / 2
+        value, slope = _turning_load(curves, x)
+        return np.expm1((value - log_load) / 2) + slope / 2
 
     def excess(x: Array, row: Indices) -> tuple[Array, Array]:
-        value, slope = height(x)
+        value, slope = _turning_load(curves, x)
         rest = -np.expm1(np.minimum(log_side[row] - x, 0))  # 1 - side / g
         safe = np.where(rest > 0, rest, 1)
-        return np.where(rest > 0, value + 2 * np.log(safe), -np.inf), slope + 2 / safe - 2
+        return np.where(
+            rest > 0, value - log_load + 2 * np.log(safe), -np.inf
+        ), slope + 2 / safe - 2
 
-    return _turns(curves, excess, log_side.size, _zeros(curves, growth))
+    x = _turns(curves, excess, log_side.size, _zeros(curves, growth))
+    return x + np.log(np.maximum(-np.expm1(log_side[:, None] - x), np.finfo(float).tiny))
 
 
 def psi(load: Array, log_ratio: Array) -> Array:
@@ -146,20 +146,36 @@ class FixedPoints:
     `height` is the RS potential less a constant for each row. It is inf except at the minima.
     """
 
-    log_snr: Array
     log_error: Array
     potential: Array
     found: Mask
     height: Array
 
+    def at_global_minimum(self, log_delta: Array) -> tuple[Array, Array, Array]:
+        """For each row: the potential, the error E, and E / (1 + E / Delta) of Eq. (4)."""
+        lowest = np.arange(len(self.height)), self.height.argmin(axis=1)
+        log_error = self.log_error[lowest]
+        error = np.exp(log_error)
+        return self.potential[lowest], error, error * logistic(log_delta - log_error)
 
-def fixed_points(curves: Curves, log_load: Array, log_delta: Array, turns: Array) -> FixedPoints:
-    """Solve g (Delta + mmse(g)) = load on each stretch between the `turns`."""
+
+def fixed_points(
+    curves: Curves, log_load: Array, log_delta: Array, turns: Array, log_side: Array | None = None
+) -> FixedPoints:
+    """Solve g (Delta + mmse(g + side)) = load on each stretch between the `turns`.
+
+    `side` is the snr of a direct look at each section, which only the interpolated model has.
+    """
+
+    def total(x: Array, row: Indices) -> Array:
+        return x if log_side is None else np.logaddexp(x, log_side[row])
 
     def excess(x: Array, row: Indices) -> tuple[Array, Array]:
-        log_mmse, slope, _ = curves.log_mmse(x)
+        log_snr = total(x, row)
+        log_mmse, slope, _ = curves.log_mmse(log_snr)
         log_noise = np.logaddexp(log_delta[row], log_mmse)
-        return x + log_noise - log_load[row], 1 + slope * np.exp(log_mmse - log_noise)
+        share = np.exp(log_mmse - log_noise + (x - log_snr))
+        return x + log_noise - log_load[row], 1 + slope * share
 
     # 0 <= mmse <= variance bounds g. The margins keep rounding from hiding a change of sign.
     low = (log_load - np.logaddexp(log_delta, curves.log_variance) - 0.1)[:, None]
@@ -167,12 +183,13 @@ def fixed_points(curves: Curves, log_load: Array, log_delta: Array, turns: Array
     x, stable = _roots_between(excess, np.hstack([low, np.clip(turns, low, high), high]))
     found = np.isfinite(x)
     row = np.nonzero(found)[0]
+    log_snr = total(x[found], row)
     log_error, first, information, equivocation = np.zeros((4, *x.shape))
-    log_error[found] = curves.log_mmse(x[found])[0]
+    log_error[found] = curves.log_mmse(log_snr)[0]
     first[found] = psi(np.exp(log_load[row]), log_error[found] - log_delta[row])
-    information[found] = curves.information(x[found])
-    equivocation[found] = curves.equivocation(x[found])
+    information[found] = curves.information(log_snr)
+    equivocation[found] = curves.equivocation(log_snr)
     # Compare minima by the smaller of I and H(S) - I, which has the smaller rounding error.
     late = (information.sum(axis=1) > equivocation.sum(axis=1))[:, None]
     height = np.where(stable, first + np.where(late, -equivocation, information), np.inf)
-    return FixedPoints(x, log_error, first + information, found, height)
+    return FixedPoints(log_error, first + information, found, height)

@@ -7,8 +7,8 @@ from numpy.typing import ArrayLike
 
 from csreplica import arguments
 from csreplica.arguments import Array, Broadcast, Mask
-from csreplica.bayes.channel.curves import curves_of, logistic
-from csreplica.bayes.channel.information import logarithm
+from csreplica.bayes.channel.curves import curves_of
+from csreplica.bayes.channel.quantities import logarithm
 from csreplica.bayes.theory.fixed_points import FixedPoints, fixed_points, psi, turns_at_load
 from csreplica.model.priors import AnyPrior
 
@@ -52,7 +52,6 @@ def rs_potential(prior: AnyPrior, E: ArrayLike, alpha: ArrayLike, delta: ArrayLi
 
     Examples
     --------
-    >>> from csreplica.bayes import Prior
     >>> rs_potential(Prior.binary(), [0, 1], alpha=0.5, delta=0.03).round(6)
     array([0.693081, 0.837897])
     """
@@ -81,7 +80,6 @@ def rs_solution(prior: AnyPrior, alpha: ArrayLike, delta: ArrayLike) -> RsSoluti
 
     Examples
     --------
-    >>> from csreplica.bayes import Prior
     >>> s = rs_solution(Prior.binary(), alpha=0.5, delta=0.03)
     >>> print(f"{s.mutual_information:.7f} {s.mmse:.3e} {s.amp_mse:.4f} {s.hard}")
     0.6930806 7.056e-05 0.4056 True
@@ -90,15 +88,10 @@ def rs_solution(prior: AnyPrior, alpha: ArrayLike, delta: ArrayLike) -> RsSoluti
         alpha=arguments.positive("alpha", alpha), delta=arguments.positive("delta", delta)
     )
     points = _solve(prior, rate, noise)
-    row, best, first = np.arange(rate.size), points.height.argmin(1), points.found.argmax(1)
-    log_error = points.log_error[row, best]
-    fields = (
-        points.potential[row, best],
-        np.exp(log_error),
-        np.exp(log_error) * logistic(logarithm(noise) - log_error),
-        np.exp(points.log_error[row, first]),
-        best != first,
-    )
+    first = points.found.argmax(axis=1)  # state evolution stops at the largest error
+    amp_mse = np.exp(points.log_error[np.arange(rate.size), first])
+    hard = points.height.argmin(axis=1) != first
+    fields = (*points.at_global_minimum(logarithm(noise)), amp_mse, hard)
     return RsSolution(*(arguments.shaped(field, rate.shape) for field in fields))
 
 
@@ -107,7 +100,6 @@ def stationary_points(prior: AnyPrior, alpha: float, delta: float) -> Stationary
 
     Examples
     --------
-    >>> from csreplica.bayes import Prior
     >>> stationary_points(Prior.binary(), 0.5, 0.03).is_minimum
     array([ True, False,  True])
     """

@@ -3,14 +3,11 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-from csreplica import arguments
+from csreplica import arguments, limits
 from csreplica.arguments import Array
 from csreplica.bayes.channel.curves import curves_of
-from csreplica.bayes.channel.information import logarithm
+from csreplica.bayes.channel.quantities import logarithm
 from csreplica.model.priors import AnyPrior
-
-MAX_STEPS = 10**6
-MAX_HISTORY = 50_000_000  # errors that a run may store: its steps times its points or blocks
 
 
 def state_evolution(
@@ -29,22 +26,17 @@ def state_evolution(
 
     Examples
     --------
-    >>> from csreplica.bayes import Prior
     >>> state_evolution(Prior.binary(), alpha=1, delta=0.1, steps=3).round(4)
     array([1.    , 0.4795, 0.2757, 0.1528])
     """
     curves = curves_of(prior)
-    steps = arguments.integer("steps", steps, 0, MAX_STEPS)
+    steps = arguments.integer("steps", steps, 0)
     rate, noise, first = arguments.broadcast(
         alpha=arguments.positive("alpha", alpha),
         delta=arguments.non_negative("delta", delta),
         start=arguments.non_negative("start", prior.power if start is None else start),
     )
-    if steps * rate.size > MAX_HISTORY:
-        raise ValueError(
-            f"steps times the number of points must be at most {MAX_HISTORY:,}, "
-            f"got {steps:,} x {rate.size:,}; rs_solution(...).amp_mse is the limit of the steps"
-        )
+    limits.check("steps times points", steps * rate.size, limits.HISTORY)
     log_load = logarithm(rate) + np.log(prior.B)
     errors = np.empty((steps + 1, rate.size))
     errors[0] = first.ravel()

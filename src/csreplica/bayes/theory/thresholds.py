@@ -1,18 +1,17 @@
-"""Where the RS potential gains a minimum, loses one, or changes which is lowest."""
+"""The thresholds of paper 2, along a ramp in the noise or in the rate. `ramp` explains them."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from csreplica import arguments
-from csreplica.arguments import Array, Broadcast, Indices
+from csreplica.arguments import Array, Broadcast
 from csreplica.bayes.channel.curves import Curves, curves_of, logistic
-from csreplica.bayes.channel.information import logarithm
-from csreplica.bayes.theory.fixed_points import extrema, fixed_points, turns_at_load, turns_at_noise
+from csreplica.bayes.channel.quantities import logarithm
+from csreplica.bayes.theory.fixed_points import extrema, turns_at_load, turns_at_noise
+from csreplica.bayes.theory.ramp import Ramp
 from csreplica.model.priors import AnyPrior
-from csreplica.roots import increasing_root
 
 LOG_ZERO = -750.0  # its exponential rounds to zero
 
@@ -58,48 +57,10 @@ class CriticalPoint:
     mmse: float
 
 
-def _first_jump(
-    curves: Curves,
-    turns: Array,
-    levels: Array,
-    setting: Callable[[Array, Indices], tuple[Array, Array]],
-    growth: Callable[[Array, Array], Array],
-) -> Array:
-    """The least difficulty at which the global minimum jumps to a larger E, for each row.
-
-    Difficulty is ln Delta or -ln load, and `levels` holds its value at the turns. `setting` maps it
-    to (ln load, ln Delta). `growth(load, ln(E / Delta))` is the slope in it of a minimum's height.
-    Each pair of turns parts the minima in two, and we solve for the two parts' best to be level.
-    """
-    row, pair = np.nonzero(np.isfinite(turns[:, 1::2]))
-
-    def lead(difficulty: Array, which: Indices) -> tuple[Array, Array]:
-        log_load, log_delta = setting(difficulty, row[which])
-        points = fixed_points(curves, log_load, log_delta, turns[row[which]])
-        slopes = growth(np.exp(log_load)[:, None], points.log_error - log_delta[:, None])
-        accurate = np.arange(slopes.shape[1]) > 2 * pair[which, None]
-        good, bad = (np.where(side, points.height, np.inf) for side in (accurate, ~accurate))
-        each = np.arange(which.size)
-        slope = slopes[each, good.argmin(axis=1)] - slopes[each, bad.argmin(axis=1)]
-        return good.min(axis=1) - bad.min(axis=1), slope
-
-    low, high = (bound[row] for bound in _window(turns, levels))
-    start = np.maximum((low + high) / 2, high - 1)
-    jumps = np.full(len(turns), np.inf)
-    np.minimum.at(jumps, row, increasing_root(lead, start, low, high, tolerance=1e-12))
-    return jumps
-
-
-def _window(turns: Array, levels: Array) -> tuple[Array, Array]:
-    """The range of difficulty with more than one fixed point; (inf, inf) if there is none."""
-    exists = np.isfinite(turns)
-    low = levels.min(axis=1, where=exists, initial=np.inf)
-    return low, np.maximum(low, levels.max(axis=1, where=exists, initial=-np.inf))
-
-
-def _log_mmse_at(curves: Curves, turns: Array) -> tuple[Array, Array]:
-    x = np.where(np.isfinite(turns), turns, 0)
-    return x, curves.log_mmse(x.ravel())[0].reshape(x.shape)
+def errors_at(curves: Curves, turns: Array) -> tuple[Array, Array]:
+    """ln snr and ln E at the turns. The padding gets values too, which `Ramp` ignores."""
+    log_snr = np.where(np.isfinite(turns), turns, 0)
+    return log_snr, curves.log_mmse(log_snr.ravel())[0].reshape(turns.shape)
 
 
 def thresholds(prior: AnyPrior, alpha: ArrayLike) -> Thresholds:
@@ -107,7 +68,6 @@ def thresholds(prior: AnyPrior, alpha: ArrayLike) -> Thresholds:
 
     Examples
     --------
-    >>> from csreplica.bayes import Prior
     >>> found = thresholds(Prior.binary(), [0.4, 0.5, 0.7])
     >>> found.delta_amp.round(6), found.delta_rs.round(6)
     (array([0.      , 0.013247,      inf]), array([0.025406, 0.049282,      inf]))
@@ -115,19 +75,21 @@ def thresholds(prior: AnyPrior, alpha: ArrayLike) -> Thresholds:
     curves, rate = curves_of(prior), arguments.positive("alpha", alpha)
     log_load = logarithm(rate) + np.log(prior.B)
     turns = turns_at_load(curves, log_load)
-    x, log_mmse = _log_mmse_at(curves, turns)
-    log_noise = log_load[:, None] - x  # ln(Delta + E)
-    share = logarithm(-np.expm1(np.minimum(log_mmse - log_noise, 0))).reshape(x.shape)
-    levels = np.maximum(log_noise + share, LOG_ZERO)
-    jump = _first_jump(
+    log_snr, log_error = errors_at(curves, turns)
+    # At a fixed point Delta + E = load / snr. If E alone is more, the turn is at Delta = 0.
+    log_total = log_load[:, None] - log_snr
+    noise_share = -np.expm1(np.minimum(log_error - log_total, 0))
+    log_delta = log_total + logarithm(noise_share).reshape(turns.shape)
+    ramp = Ramp(
         curves,
         turns,
-        levels,
-        lambda log_delta, row: (log_load[row], log_delta),
-        lambda load, log_ratio: -load / 2 * logistic(log_ratio),
+        turn_difficulty=np.maximum(log_delta, LOG_ZERO),
+        problem=lambda difficulty, row: (log_load[row], difficulty),
+        rise=lambda log_ratio: -logistic(log_ratio) / 2,  # Eqs. (3) and (4)
     )
-    low, high = _window(turns, levels)
-    return Thresholds(*(arguments.shaped(np.exp(d), rate.shape) for d in (low, jump, high)))
+    amp, spinodal = ramp.window()
+    places = amp, ramp.first_jump(), spinodal
+    return Thresholds(*(arguments.shaped(np.exp(place), rate.shape) for place in places))
 
 
 def alpha_thresholds(prior: AnyPrior, delta: ArrayLike) -> AlphaThresholds:
@@ -135,29 +97,26 @@ def alpha_thresholds(prior: AnyPrior, delta: ArrayLike) -> AlphaThresholds:
 
     Examples
     --------
-    >>> from csreplica.bayes import Prior
     >>> found = alpha_thresholds(Prior.binary(), 0.05)
     >>> round(found.alpha_amp, 6), round(found.alpha_rs, 6)
     (0.563004, 0.50272)
     """
     curves, noise = curves_of(prior), arguments.non_negative("delta", delta)
-    noisy = noise.ravel() > 0
     log_delta = np.maximum(logarithm(noise), 2 * LOG_ZERO)
     turns = turns_at_noise(curves, log_delta)
-    x, log_mmse = _log_mmse_at(curves, turns)
-    levels = -x - np.logaddexp(log_delta[:, None], log_mmse)
-    low, high = _window(turns, levels)
-    # Without noise, one real measurement determines a discrete signal: any positive rate will do.
-    jump = np.full(noise.size, np.inf)
-    jump[noisy] = _first_jump(
+    log_snr, log_error = errors_at(curves, turns)
+    ramp = Ramp(
         curves,
-        turns[noisy],
-        levels[noisy],
-        lambda difficulty, row: (-difficulty, log_delta[noisy][row]),
-        lambda load, log_ratio: -load / 2 * np.logaddexp(0, log_ratio),
+        turns,
+        turn_difficulty=-log_snr - np.logaddexp(log_delta[:, None], log_error),
+        problem=lambda difficulty, row: (-difficulty, log_delta[row]),
+        rise=lambda log_ratio: -np.logaddexp(0, log_ratio) / 2,  # -ln(1 + E / Delta) / 2
     )
-    rates = (np.exp(-d) / prior.B for d in (low, jump, np.where(noisy, high, np.inf)))
-    return AlphaThresholds(*(arguments.shaped(rate, noise.shape) for rate in rates))
+    amp, spinodal = ramp.window()
+    # Without noise, one real measurement determines a discrete signal: any positive rate will do.
+    noisy = noise.ravel() > 0
+    places = amp, ramp.first_jump(noisy), np.where(noisy, spinodal, np.inf)
+    return AlphaThresholds(*(arguments.shaped(np.exp(-p) / prior.B, noise.shape) for p in places))
 
 
 def noiseless_alpha_amp(prior: AnyPrior) -> float:
@@ -165,7 +124,6 @@ def noiseless_alpha_amp(prior: AnyPrior) -> float:
 
     Examples
     --------
-    >>> from csreplica.bayes import Prior
     >>> round(noiseless_alpha_amp(Prior.binary()), 8)
     0.47951597
     """
@@ -181,7 +139,6 @@ def critical_point(prior: AnyPrior) -> CriticalPoint:
 
     Examples
     --------
-    >>> from csreplica.bayes import Prior
     >>> point = critical_point(Prior.binary())
     >>> round(point.alpha, 8), round(point.delta, 8)
     (0.67785916, 0.10163112)

@@ -2,7 +2,6 @@
 
 import json
 import os
-import resource
 import socket
 import sys
 from collections.abc import Callable
@@ -15,6 +14,8 @@ class Channel:
     """Takes over the socket that came as standard input, and applies the memory limit."""
 
     def __init__(self, megabytes: int) -> None:
+        import resource  # not on Windows, where this module must still import
+
         self._file = socket.socket(fileno=os.dup(0)).makefile("rwb")
         os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
         resource.setrlimit(resource.RLIMIT_CORE, (0, 0))

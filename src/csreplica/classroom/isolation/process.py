@@ -49,7 +49,8 @@ class Process:
         self, module: str, limits: sandbox.Limits, withhold: bool, cancel: threading.Event
     ) -> None:
         self.history: list[Message] = []
-        self._code = f"import csreplica.classroom.isolation.{module} as m; m.main({limits.megabytes}, {withhold})"
+        main = f"from csreplica.classroom.isolation.{module} import main"
+        self._code = f"{main}; main({limits.megabytes}, {withhold})"
         self._limits, self._withhold, self._cancel = limits, withhold, cancel
         self._cleanup: contextlib.ExitStack | None = None
         self._cause = CRASH

@@ -7,7 +7,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
-PACKAGE = Path(__file__).resolve().parents[2]
+from csreplica.sweeps.installation import PACKAGE
+
 MOUNT = "/opt/course"  # only the package goes here, never the checkout around it
 SCRATCH_BYTES = 256 * 2**20
 SYSTEM = (

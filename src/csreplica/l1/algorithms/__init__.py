@@ -1,3 +1,2 @@
 """Finding a 0/1 signal from one matrix and its measurements.
-Eq. (3) for exact, rounded and noisy data; message passing; reweighting.
-"""
+Eq. (3) for exact, rounded and noisy data; message passing; reweighting."""

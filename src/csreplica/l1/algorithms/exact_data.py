@@ -6,11 +6,10 @@ import numpy as np
 
 from csreplica.arguments import Array, Indices
 from csreplica.matrices import Matrix, is_sparse, row_norms
-from csreplica.solvers.box_lp import solve_box
+from csreplica.solvers.box_lp import another_minimiser, solve_box
 from csreplica.solvers.certificate import TOLERANCE
 from csreplica.solvers.cvxpy_backend import InfeasibleError
 from csreplica.solvers.presolve import forced_entries
-from csreplica.solvers.uniqueness import another_minimiser
 
 
 @dataclass(frozen=True)

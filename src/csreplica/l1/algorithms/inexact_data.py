@@ -9,9 +9,8 @@ from csreplica.arguments import Array
 from csreplica.l1.algorithms.exact_data import Minimiser, minimise
 from csreplica.l1.algorithms.rounding import Allowance
 from csreplica.matrices import Matrix, is_sparse, unit_rows, with_slack, with_sum_row
-from csreplica.solvers.box_lp import Solution, solve_box
+from csreplica.solvers.box_lp import Solution, another_minimiser, solve_box
 from csreplica.solvers.cvxpy_backend import InfeasibleError
-from csreplica.solvers.uniqueness import another_minimiser
 
 SEARCH_SECONDS = 60
 
@@ -87,8 +86,7 @@ def plainly_alone(A: Matrix, signal: Array, multipliers: Array | None, room: Arr
 
 def as_signal(A: Matrix, y: Array, x: Array, allowance: Allowance, solver: str) -> Minimiser | None:
     """The 0/1 vector nearest to x, if it explains y and is what its own exact data would give."""
-    signal = x[: A.shape[1]].round()
-    if (abs(A @ signal - y) > allowance.at(signal)).any():
+    if (signal := allowance.signal_near(x)) is None:
         return None
     clean = minimise(A, A @ signal, solver)
     if clean.x.sum() < signal.sum() - 1e-6:

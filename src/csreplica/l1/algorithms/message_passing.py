@@ -7,22 +7,18 @@ The mean row holds all of the bias. It is not passed messages: the denoiser meet
 from collections.abc import Iterator
 from dataclasses import dataclass, fields, replace
 from itertools import islice
-from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
 from csreplica import arguments
-from csreplica.arguments import Array, Indices, Mask
+from csreplica.arguments import Array, Floats, Indices, Mask
 from csreplica.l1.theory.boundary import critical_point
 from csreplica.matrices import unit_rows
 from csreplica.model.parameters import checked_rho
-from csreplica.model.problem import checked_system
+from csreplica.model.problem import checked_problem
 from csreplica.roots import increasing_root
 
-Floats = NDArray[np.floating[Any]]
-
-MAX_ITERATIONS = 1_000_000
 CHECK_EVERY = 10  # testing the rounded estimate costs half a step
 CHECK_BELOW = 0.25  # at a higher noise level, rounding gets many entries wrong
 EXPLAINED = 1e-3  # a misfit per row, in units of what one wrong entry would cause
@@ -177,15 +173,14 @@ def amp(A: ArrayLike, y: ArrayLike, rho: float, *, max_iterations: int = 1000) -
 
     Examples
     --------
-    >>> from csreplica.l1 import draw_instance
     >>> instance = draw_instance(1000, alpha=0.45, rho=0.9, gamma=10, seed=0)
     >>> result = amp(instance.A, instance.y, rho=0.9)
     >>> result.converged, bool((result.x == instance.x0).all())
     (True, True)
     """
     rho = arguments.single("rho", checked_rho(rho))
-    max_iterations = arguments.integer("max_iterations", max_iterations, 1, MAX_ITERATIONS)
-    A, y = checked_system(A, y)
+    max_iterations = arguments.integer("max_iterations", max_iterations, 1)
+    A, y = checked_problem(A, y)
     noise, least = [], np.inf
     for _, x, s, done in islice(steps(A, single_problem(A, y, rho)), max_iterations):
         noise.append(s[0])

@@ -3,17 +3,20 @@
 from dataclasses import dataclass
 
 import numpy as np
+import scipy
 from numpy.typing import ArrayLike
 
-from csreplica import arguments
+from csreplica import arguments, limits
 from csreplica.arguments import Array, Indices
 from csreplica.l1.algorithms.exact_data import Minimiser, minimise
 from csreplica.l1.algorithms.inexact_data import as_signal, minimise_inexact, signal_behind_rounding
 from csreplica.l1.algorithms.rounding import Allowance
-from csreplica.matrices import Matrix
-from csreplica.model.problem import checked_data, in_row_order
+from csreplica.matrices import Matrix, is_sparse
+from csreplica.model.problem import checked_problem, in_row_order
 from csreplica.solvers.box_lp import SOLVERS
 from csreplica.solvers.cvxpy_backend import InfeasibleError, smallest_residual
+
+SPARSE_BELOW = 0.05  # an array with a smaller share of non-zeros is solved as a sparse one
 
 
 @dataclass(frozen=True)
@@ -105,7 +108,9 @@ def recover(
     array([0, 1, 0])
     """
     arguments.one_of("solver", solver, SOLVERS)
-    matrix, y = checked_data(A, y)
+    matrix, y = checked_problem(A, y, sparse=True, most=limits.PROGRAM_ENTRIES)
+    if not is_sparse(matrix) and np.count_nonzero(matrix != 0) < SPARSE_BELOW * matrix.size:
+        matrix = scipy.sparse.csr_array(matrix)
     rows = y.size
     tolerance = in_row_order(A, tolerance, "tolerance")
     tolerance = arguments.non_negative("tolerance", tolerance)

@@ -4,35 +4,27 @@ A concave function lies below its tangent. So minimising the tangent at the pres
 linear program with the penalty's slopes for its cost, cannot raise the penalty.
 """
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, TypeAlias
+from typing import TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from csreplica import arguments
+from csreplica import arguments, limits
 from csreplica.arguments import Array
 from csreplica.l1.algorithms.recovery import recover
-from csreplica.l1.algorithms.rounding import Allowance
-from csreplica.l1.experiments.nested_rows import RECOVERED
+from csreplica.l1.algorithms.rounding import RECOVERED, Allowance, is_signal
 from csreplica.matrices import unit_rows
 from csreplica.model.parameters import checked_rho
-from csreplica.model.problem import checked_system
-from csreplica.solvers.basis import Basis
-from csreplica.solvers.box_lp import nudged, solve_box
-from csreplica.solvers.certificate import is_minimiser
+from csreplica.model.problem import checked_problem
+from csreplica.solvers.box_lp import certified_point, nudged
 from csreplica.solvers.cvxpy_backend import InfeasibleError
-
-if TYPE_CHECKING:
-    from csreplica.solvers.tableau import Tableau
+from csreplica.solvers.tableau import Tableau
 
 # A penalty is given by its slopes, from x, the fraction of the rounds done, and rho.
 Slopes: TypeAlias = Callable[[Array, float, float], Array]
 
-MAX_ROUNDS = 10_000
 LOG_OFFSET = 0.1
 
 
@@ -85,33 +77,19 @@ class Reweighting:
     rounds: int
 
 
-def is_binary(x: Array) -> bool:
-    return bool(abs(x - x.round()).max() < RECOVERED)
-
-
-def certified(A: Array, y: Array, cost: Array, tableau: Tableau) -> Array:
-    """The tableau's answer if it passes the certificate; otherwise a fresh solve's."""
-    with np.errstate(all="ignore"):
-        basis = Basis(A, tableau)
-        x = basis.corrected(tableau.x, y).clip(0, 1)
-        if is_minimiser(A, y, cost, x, basis.multipliers(cost)):
-            return x
-    return solve_box(A, y, cost, "auto").x
-
-
 def descend(
     A: Array, y: Array, tableau: Tableau, x: Array, penalty: str, rho: float, rounds: int
 ) -> Reweighting:
     """Reweight from x, the optimum of Eq. (3) that `tableau` holds. The tableau is changed."""
     slopes, made = PENALTIES[penalty], 0
-    while made < rounds and not is_binary(x):
+    while made < rounds and not is_signal(x, x.round()):
         made += 1
         cost = slopes(x, made / rounds, rho)
         tableau.change_cost(nudged(cost))
-        x = certified(A, y, cost, tableau)
+        x = certified_point(A, y, cost, tableau)
         if abs(slopes(x, 1.0, rho) - cost).max() < RECOVERED:  # no later round has another cost
             break
-    binary = is_binary(x)
+    binary = bool(is_signal(x, x.round()))
     return Reweighting(x.round() + 0.0 if binary else x, binary, made)
 
 
@@ -153,32 +131,27 @@ def reweighted(
 
     Examples
     --------
-    >>> from csreplica.l1 import draw_instance
     >>> instance = draw_instance(200, alpha=0.42, rho=0.9, seed=0)
     >>> reweighted(instance.A, instance.y, rounds=0).binary
     False
     >>> reweighted(instance.A, instance.y, penalty="prior", rho=0.9).binary
     True
     """
-    from csreplica.solvers.tableau import Tableau
-
     arguments.one_of("penalty", penalty, PENALTIES)
     if penalty == "prior" and rho is None:
         raise ValueError("rho must be a number in [0, 1] for the penalty 'prior', got None")
     rho = arguments.single("rho", checked_rho(0.5 if rho is None else rho))
-    rounds = arguments.integer("rounds", rounds, 0, MAX_ROUNDS)
-    A, y = checked_system(A, y)
+    rounds = arguments.integer("rounds", rounds, 0)
+    A, y = checked_problem(A, y, most=limits.PROGRAM_ENTRIES)
     rows, divisor = unit_rows(A)
     scaled, cost = y / divisor, np.ones(A.shape[1])
     tableau = Tableau(nudged(cost), max_rows=y.size)
     tableau.add_rows(rows, scaled)
     try:
-        start = certified(rows, scaled, cost, tableau)
+        start = certified_point(rows, scaled, cost, tableau)
     except InfeasibleError:
         return from_rounded_data(A, y)
     end = descend(rows, scaled, tableau, start, penalty, rho, rounds)
-    signal = end.x.round() + 0.0
     # With rounded data, the descent ends next to the signal and not on it.
-    if (abs(A @ signal - y) <= Allowance(A, y, np.zeros(())).at(signal)).all():
-        return Reweighting(signal, True, end.rounds)
-    return end
+    signal = Allowance(A, y).signal_near(end.x)
+    return end if signal is None else Reweighting(signal, True, end.rounds)

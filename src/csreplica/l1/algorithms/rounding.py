@@ -1,16 +1,22 @@
-"""How much rounding may have changed the data, judged from their digits."""
+"""When a point of the box stands for a 0/1 signal, given how the data may have been rounded."""
 
 import math
 
 import numpy as np
 
-from csreplica.arguments import Array
+from csreplica.arguments import Array, Mask
 from csreplica.matrices import Matrix, is_sparse
 
 SIX_DIGITS, FIVE_DIGITS = 5e-6, 5e-5  # the most that each changes a number, relatively
+RECOVERED = 1e-6
 SAMPLE = 200
 # Fewer values than this may be short by chance, so they do not show a coarser rounding.
 EVIDENCE = 10
+
+
+def is_signal(x: Array, signal: Array) -> Mask:
+    """Whether x, or each of its rows, is this signal but for a solver's rounding."""
+    return np.asarray(abs(x - signal).max(axis=-1) < RECOVERED)
 
 
 def survive(values: list[float], form: str) -> bool:
@@ -41,12 +47,18 @@ def rounding_error(values: Array) -> Array | None:
 class Allowance:
     """How far each row of A x may be from y: the stated noise, and the worst case of rounding."""
 
-    def __init__(self, A: Matrix, y: Array, tolerance: Array) -> None:
+    def __init__(self, A: Matrix, y: Array, tolerance: Array | float = 0.0) -> None:
         of_y, self._of_A = rounding_error(y), rounding_error(A.data if is_sparse(A) else A)
         if self._of_A is not None and is_sparse(A):
             self._of_A = type(A)((self._of_A, A.indices, A.indptr), shape=A.shape)
+        self._A, self._y = A, y
         self._fixed = tolerance + (np.zeros(y.size) if of_y is None else of_y)
         self.is_zero = self._of_A is None and not self._fixed.any()
 
     def at(self, x: Array) -> Array:
         return self._fixed if self._of_A is None else np.asarray(self._fixed + self._of_A @ x)
+
+    def signal_near(self, x: Array) -> Array | None:
+        """The 0/1 vector nearest to x, if it explains every row."""
+        signal = x[: self._A.shape[1]].round() + 0.0
+        return signal if (abs(self._A @ signal - self._y) <= self.at(signal)).all() else None

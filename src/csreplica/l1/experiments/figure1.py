@@ -1,40 +1,35 @@
 """The theory over a grid: the data of Figure 1."""
 
-from __future__ import annotations
-
 import math
-from itertools import product
-from typing import TYPE_CHECKING
+from collections.abc import Callable
+from functools import partial
+from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
-from csreplica import arguments
+from csreplica import arguments, limits
 from csreplica.arguments import Array
 from csreplica.l1.theory.boundary import critical_alpha
 from csreplica.l1.theory.convex_program import convex_optimum
 from csreplica.l1.theory.saddle import saddle_point
 from csreplica.model.parameters import checked_grid
 from csreplica.solvers.box_lp import SOLVERS
-from csreplica.sweeps.storage import provenance
-from csreplica.sweeps.workers import run_tasks, worker_count
+from csreplica.sweeps.runner import Sweep
+from csreplica.sweeps.storage import Dataset
 
-if TYPE_CHECKING:
-    import xarray as xr
-
-MAX_CELLS = 10_000_000
+CELL = np.dtype([("mse", "<f8"), ("free_energy", "<f8")])
 
 
 def unit_grid(step: float = 0.01) -> Array:
     """step, 2 step, ... up to 1: the values of alpha and rho in the paper's figures."""
-    step = arguments.single("step", arguments.between("step", step, 1e-4, 1))
+    step = arguments.number("step", step, 1e-4, 1)
     return np.round(np.arange(1, int(1 / step + 1e-9) + 1) * step, 12)
 
 
-def _convex_cell(cell: tuple[float, float, float]) -> tuple[float, float]:
-    gamma, rho, alpha = cell
-    optimum = convex_optimum(alpha, rho, gamma)
-    return optimum.mse, optimum.free_energy
+def predicted(theory: Callable[..., Any], gamma: Any, rho: Any, alpha: Any) -> NDArray[Any]:
+    solution = theory(alpha, rho, gamma)
+    return np.asarray(np.rec.fromarrays([solution.mse, solution.free_energy], dtype=CELL))
 
 
 def phase_diagram(
@@ -45,7 +40,7 @@ def phase_diagram(
     solver: str = "auto",
     workers: int | None = None,
     progress: bool = False,
-) -> xr.Dataset:
+) -> Dataset:
     """The predicted error and free energy at every point of a grid.
 
     Parameters
@@ -62,30 +57,16 @@ def phase_diagram(
     xarray.Dataset
         `mse` and `free_energy` over (gamma, rho, alpha), and `critical_alpha` over (gamma, rho).
     """
-    import xarray as xr
-
     grid = checked_grid(alpha, rho, gamma)
-    arguments.one_of("solver", solver, SOLVERS)
-    workers = worker_count(workers)
-    shape = tuple(values.size for values in grid.values())
-    if math.prod(shape) > MAX_CELLS:
-        raise ValueError(
-            f"gamma, rho and alpha give {math.prod(shape):,} cells; the limit is {MAX_CELLS:,}"
-        )
+    settings = {"solver": arguments.one_of("solver", solver, SOLVERS)}
+    cells = math.prod(axis.size for axis in grid.values())
+    limits.check("cells over gamma, rho and alpha", cells, limits.POINTS_AT_ONCE)
     gammas, rhos, alphas = np.ix_(*grid.values())
     if solver == "auto":
-        solution = saddle_point(alphas, rhos, gammas)
-        mse, free_energy = solution.mse, solution.free_energy
+        task, split = partial(predicted, saddle_point, gammas, rhos, alphas), []
     else:
-        cells = list(product(*grid.values()))
-        solved = list(run_tasks(_convex_cell, cells, workers=workers, progress=progress))
-        mse, free_energy = np.transpose(solved).reshape(2, *shape)
-    return xr.Dataset(
-        {
-            "mse": (tuple(grid), mse, {"long_name": "mean squared error, Eq. (28)"}),
-            "free_energy": (tuple(grid), free_energy, {"long_name": "free energy, Eq. (18)"}),
-            "critical_alpha": (("gamma", "rho"), critical_alpha(rhos, gammas)[..., 0]),
-        },
-        coords=grid,
-        attrs={"solver": solver, **provenance()},
-    )
+        task, split = partial(predicted, convex_optimum), list(grid)
+    result = Sweep(task, grid, split, CELL, settings).run(workers, progress and bool(split))
+    result["mse"].attrs["long_name"] = "mean squared error, Eq. (28)"
+    result["free_energy"].attrs["long_name"] = "free energy, Eq. (18)"
+    return result.assign(critical_alpha=(("gamma", "rho"), critical_alpha(rhos, gammas)[..., 0]))

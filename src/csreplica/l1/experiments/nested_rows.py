@@ -1,23 +1,20 @@
 """Eq. (3) for one signal at a rising number of measurements: a column of Figure 2."""
 
+from collections.abc import Iterator
 from enum import IntEnum
-from typing import TypeAlias
 
 import numpy as np
 import scipy
-from numpy.typing import NDArray
 
 from csreplica.arguments import Array, Indices, Mask
 from csreplica.l1.algorithms.exact_data import minimise
-from csreplica.l1.instances import Experiment
+from csreplica.l1.algorithms.rounding import is_signal
+from csreplica.model.instances import Experiment, Instance
 from csreplica.solvers.basis import Basis
 from csreplica.solvers.box_lp import nudged, solve_box
 from csreplica.solvers.certificate import is_minimiser, is_only_minimiser
 from csreplica.solvers.interior_point import interior_guess
-
-RECOVERED = 1e-6  # x is the signal if no entry is further from it than this
-
-Routes: TypeAlias = NDArray[np.int8]
+from csreplica.solvers.tableau import Tableau
 
 
 class Route(IntEnum):
@@ -46,33 +43,50 @@ def nested_multipliers(A: Array, rows: Indices, reduced_costs: Array) -> Array:
     return multipliers
 
 
-@np.errstate(all="ignore")  # a breakdown is caught by the certificates
-def warm_answers(experiment: Experiment, counts: Indices) -> tuple[Array, Routes, Mask]:
-    """Each cell's answer, its route, and whether it is certified."""
-    from csreplica.solvers.tableau import Tableau
+def working_cost(experiment: Experiment) -> Array:
+    cost = np.ones_like(experiment.x0)
+    return nudged(cost) if experiment.ensemble.has_ties else cost
 
-    x0 = experiment.x0
-    cost = np.ones_like(x0)
-    working_cost = nudged(cost) if experiment.ensemble.has_ties else cost
-    tableau = Tableau(working_cost, max_rows=int(counts[-1]))
-    x, route = np.tile(x0, (counts.size, 1)), np.full(counts.size, Route.SIMPLEX, dtype=np.int8)
-    reduced_costs = []
-    for cell, count in enumerate(counts):
-        data = experiment.first(count)
-        if cell == 0 and (guess := interior_guess(data.A, data.y, cost)):
-            tableau.start_from(data.A, data.y, working_cost, guess.weight)
-        else:
-            tableau.add_rows(data.A[tableau.height :], data.y[tableau.height :])
-        if not tableau.is_feasible():  # x0 is feasible, so rounding has spoilt the tableau
-            tableau, route[cell] = Tableau(working_cost, max_rows=int(counts[-1])), Route.REPAIRED
-            tableau.add_rows(data.A, data.y)
-        if abs(tableau.x - x0).max() < RECOVERED and is_only_minimiser(
-            data.A, x0, Basis(data.A, tableau).strict_multipliers(x0)
-        ):
-            route[cell + 1 :] = Route.PROOF
-            break
-        x[cell] = tableau.x.clip(0, 1)
-        reduced_costs.append(tableau.reduced_costs() + (cost - working_cost))
+
+def warm_starts(
+    experiment: Experiment, counts: Indices
+) -> Iterator[tuple[Instance, Tableau, Route, bool]]:
+    """Add rows to one tableau, and yield it at each count with its data and its route.
+
+    The flag says that the signal is proved to be the only minimiser. More rows keep it so, and the
+    loop ends there. Any other answer is still to be certified.
+    """
+    x0, cost = experiment.x0, working_cost(experiment)
+    tableau = Tableau(cost, max_rows=int(counts[-1]))
+    for count in counts:
+        data, route = experiment.first(count), Route.SIMPLEX
+        with np.errstate(all="ignore"):  # a breakdown is caught by the certificates
+            if tableau.height == 0 and (guess := interior_guess(data.A, data.y, np.ones_like(x0))):
+                tableau.start_from(data.A, data.y, cost, guess.weight)
+            else:
+                tableau.add_rows(data.A[tableau.height :], data.y[tableau.height :])
+            if not tableau.is_feasible():  # x0 is feasible, so rounding has spoilt the tableau
+                tableau, route = Tableau(cost, max_rows=int(counts[-1])), Route.REPAIRED
+                tableau.add_rows(data.A, data.y)
+            proved = bool(is_signal(tableau.x, x0)) and is_only_minimiser(
+                data.A, x0, Basis(data.A, tableau).strict_multipliers(x0)
+            )
+        yield data, tableau, route, proved
+        if proved:
+            return
+
+
+@np.errstate(all="ignore")
+def warm_answers(experiment: Experiment, counts: Indices) -> tuple[Array, Indices, Mask]:
+    """Each cell's answer, its route, and whether it is certified."""
+    x, route = np.tile(experiment.x0, (counts.size, 1)), np.full(counts.size, Route.PROOF)
+    cost, reduced_costs = np.ones_like(experiment.x0), []
+    nudge = working_cost(experiment) - cost
+    for cell, (_, tableau, how, proved) in enumerate(warm_starts(experiment, counts)):
+        route[cell] = how
+        if not proved:
+            x[cell] = tableau.x.clip(0, 1)
+            reduced_costs.append(tableau.reduced_costs() - nudge)
 
     certified = np.ones(counts.size, dtype=bool)
     if unchecked := len(reduced_costs):
@@ -84,12 +98,12 @@ def warm_answers(experiment: Experiment, counts: Indices) -> tuple[Array, Routes
     return x, route, certified
 
 
-def solve_nested(experiment: Experiment, counts: Indices, solver: str) -> tuple[Array, Routes]:
+def solve_nested(experiment: Experiment, counts: Indices, solver: str) -> tuple[Array, Indices]:
     """The minimiser and its route for each of `counts`, which must be strictly increasing."""
     if solver == "auto":
         x, route, certified = warm_answers(experiment, counts)
     else:
-        x, route = np.empty((counts.size, experiment.x0.size)), np.empty(counts.size, dtype=np.int8)
+        x, route = np.empty((counts.size, experiment.x0.size)), np.empty_like(counts)
         certified = np.zeros(counts.size, dtype=bool)
     for cell in np.flatnonzero(~certified):
         data = experiment.first(counts[cell])
@@ -101,7 +115,7 @@ def solve_nested(experiment: Experiment, counts: Indices, solver: str) -> tuple[
 
 def recovered_cells(experiment: Experiment, counts: Indices, x: Array, solver: str) -> Mask:
     """Where the signal is the only minimiser, and not merely one that the solver hit upon."""
-    recovered: Mask = abs(x - experiment.x0).max(axis=1) < RECOVERED
+    recovered = is_signal(x, experiment.x0)
     if experiment.ensemble.has_ties:
         for cell in np.flatnonzero(recovered):
             data = experiment.first(counts[cell])

@@ -1,31 +1,36 @@
 """Where a measured success rate passes a level, with an error bar."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING
+from functools import partial
 
 import numpy as np
 import scipy
 
 from csreplica import arguments
 from csreplica.arguments import Array
-
-if TYPE_CHECKING:
-    import xarray as xr
+from csreplica.sweeps.storage import DataArray, Dataset
 
 RESAMPLES = 200
 
 
 def crossing(rate: Array, position: Array, level: float) -> float:
-    """Where the nearest rising curve to `rate` passes `level`; the window's end if it does not."""
-    rising = scipy.optimize.isotonic_regression(rate).x
+    """Where the nearest rising curve to `rate` passes `level`; -inf or inf if it never does."""
+    order = np.argsort(position)
+    rising = scipy.optimize.isotonic_regression(rate[order]).x
     # The slight tilt gives the middle of a stretch on which the curve equals the level.
-    return float(np.interp(level, rising + 1e-9 * np.linspace(-1, 1, rate.size), position))
+    rising += 1e-9 * np.linspace(-1, 1, rate.size)
+    return float(np.interp(level, rising, position[order], left=-np.inf, right=np.inf))
 
 
-def transition_point(
-    recovered: xr.DataArray, along: str = "alpha", level: float = 0.5
-) -> xr.Dataset:
+def crossings(rate: DataArray, position: Array, along: str, level: float = 0.5) -> DataArray:
+    """The same for every curve that runs `along` one axis."""
+    import xarray as xr
+
+    one = partial(crossing, position=position, level=level)
+    found: DataArray = xr.apply_ufunc(one, rate, input_core_dims=[[along]], vectorize=True)
+    return found
+
+
+def transition_point(recovered: DataArray, along: str = "alpha", level: float = 0.5) -> Dataset:
     """The point of the axis `along` at which the fraction `level` of the trials is recovered.
 
     Whole trials are resampled for the error, so it allows for cells that share their instances.
@@ -49,27 +54,20 @@ def transition_point(
     """
     import xarray as xr
 
-    level = arguments.single("level", arguments.between("level", level, 0, 1))
+    level = arguments.number("level", level, 0, 1)
     arguments.one_of("along", along, [str(name) for name in recovered.dims if name != "trial"])
     trials = arguments.integer("the number of trials", recovered.sizes.get("trial", 0), 2)
-    recovered = recovered.sortby(along).astype(float)
-    position = recovered[along].values
-
-    def crossings(rate: xr.DataArray) -> xr.DataArray:
-        settings = {"position": position, "level": level}
-        found: xr.DataArray = xr.apply_ufunc(
-            crossing, rate, kwargs=settings, input_core_dims=[[along]], vectorize=True
-        )
-        return found
-
-    point = crossings(recovered.mean("trial"))
-    if ((point <= position[0]) | (point >= position[-1])).any():
+    recovered, position = recovered.astype(float), recovered[along].values
+    low, high = position.min(), position.max()
+    point = crossings(recovered.mean("trial"), position, along, level)
+    if ((point <= low) | (point >= high)).any():
         raise ValueError(
-            f"every success rate must pass {level:g} for {along} between {position[0]:g} and "
-            f"{position[-1]:g}; widen the window or add trials"
+            f"every success rate must pass {level:g} for {along} between {low:g} and "
+            f"{high:g}; widen the window or add trials"
         )
     drawn = np.random.default_rng(0).multinomial(trials, np.full(trials, 1 / trials), RESAMPLES)
     weights = xr.DataArray(drawn, dims=("resample", "trial"))
-    resampled = crossings(xr.dot(recovered, weights, dim="trial") / trials)
+    rates = xr.dot(recovered, weights, dim="trial") / trials
+    resampled = crossings(rates, position, along, level).clip(low, high)
     error = resampled.std("resample", ddof=1)
     return xr.Dataset({"point": point, "error": error, "resampled": resampled})

@@ -3,9 +3,8 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-from csreplica import arguments
+from csreplica import arguments, limits
 from csreplica.arguments import Array, Broadcast, Indices
-from csreplica.l1.algorithms.message_passing import MAX_ITERATIONS
 from csreplica.l1.theory.boundary import MAX_TAU, critical_point
 from csreplica.l1.theory.site_moments import Sites
 from csreplica.model.parameters import checked_alpha, checked_gamma, checked_rho
@@ -83,11 +82,12 @@ def amp_state_evolution(
     >>> amp_state_evolution(0.45, rho=0.9, gamma=10, steps=2).round(3)
     array([0.09 , 0.047, 0.027])
     """
-    steps = arguments.integer("steps", steps, 0, MAX_ITERATIONS)
+    steps = arguments.integer("steps", steps, 0)
     point = arguments.broadcast(
         alpha=checked_alpha(alpha), rho=checked_rho(rho), gamma=checked_gamma(gamma)
     )
     alpha, rho, gamma = (array.ravel() for array in point)
+    limits.check("steps times points", steps * alpha.size, limits.HISTORY)
     errors = [rho * (1 - rho)]
     for _ in range(steps):
         errors.append(errors[-1] * error_ratio(errors[-1], alpha, rho, gamma))

@@ -10,12 +10,12 @@ from collections.abc import Callable
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy.special import gammaln, ndtr, xlog1py, xlogy
+from scipy.special import bdtr, gammaln, ndtr, xlog1py, xlogy
 
-from csreplica import arguments
+from csreplica import arguments, limits
 from csreplica.arguments import Array, Broadcast
 from csreplica.l1.theory.boundary import critical_point
-from csreplica.l1.theory.geometry import MAX_LENGTH, cone
+from csreplica.l1.theory.geometry import cone
 from csreplica.l1.theory.site_moments import overshoot
 from csreplica.model.parameters import checked_gamma, checked_rho
 
@@ -85,10 +85,8 @@ def success_probability(
     >>> round(success_probability(500, 140, rho=0.1), 2)
     0.83
     """
-    n = arguments.integer("n", n, 1, MAX_LENGTH)
-    counts = arguments.real_array(
-        "measurements", measurements, "a whole number from 1", lambda v: (v >= 1) & (v == v.round())
-    )
+    n = arguments.integer("n", n, 1, limits.SIGNAL_LENGTH)
+    counts = arguments.counts("measurements", measurements)
     counts, rho, gamma = arguments.broadcast(
         measurements=counts, rho=checked_rho(rho), gamma=checked_gamma(gamma)
     )
@@ -116,7 +114,7 @@ def measurements_needed(
     >>> measurements_needed(500, rho=0.1)
     150
     """
-    n = arguments.integer("n", n, 1, MAX_LENGTH)
+    n = arguments.integer("n", n, 1, limits.SIGNAL_LENGTH)
     confidence = arguments.real_array(
         "confidence", confidence, "strictly between 0 and 1", lambda v: (v > 0) & (v < 1)
     )
@@ -143,10 +141,21 @@ def transition_width(rho: ArrayLike, gamma: ArrayLike = 0.0) -> Broadcast:
     0.5
     """
     rho, gamma = arguments.broadcast(
-        rho=arguments.between("rho", rho, 1 / MAX_LENGTH, 1), gamma=checked_gamma(gamma)
+        rho=arguments.between("rho", rho, 1 / limits.SIGNAL_LENGTH, 1), gamma=checked_gamma(gamma)
     )
     shape, rho, gamma = rho.shape, rho.ravel(), gamma.ravel()
     _, fixed_ones = threshold_moments(1, rho, gamma)  # it is proportional to N
     tau, _ = critical_point(rho, gamma)
     slope = overshoot(-tau)[2] - overshoot(tau)[2]
     return arguments.shaped(np.sqrt(fixed_ones + rho * (1 - rho) * slope**2), shape)
+
+
+def wendel_probability(n: int, measurements: ArrayLike) -> Broadcast:
+    """The probability that a 0/1 signal is the only point of the box with its measurements.
+
+    By Wendel's theorem it is P(Binomial(N - 1, 1/2) <= M - 1) at gamma = 0, exactly, at any N.
+    It is the probability of recovery when rho = 1, and a lower bound on it otherwise.
+    """
+    n = arguments.integer("n", n, 1, 2**31 - 1)
+    counts = arguments.counts("measurements", measurements)
+    return arguments.shaped(np.asarray(bdtr(np.minimum(counts, n) - 1, n - 1, 0.5)), counts.shape)

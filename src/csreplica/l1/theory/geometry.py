@@ -4,6 +4,10 @@ A step v from the signal stays in the box if v >= 0 at its zeros and v <= 0 at i
 not raise the L1 norm if sum(v) <= 0. Recovery fails when such a v has A v = 0. With bias,
 sqrt(N) A v = G v + gamma sum(v)/sqrt(N) for a zero-mean G, so the cone gets one more coordinate,
 -gamma sum(v)/sqrt(N).
+
+A standard normal vector t, projected on the cone, lands on a face of some dimension V. Its squared
+length L is the least over tau of the bias term plus a sum of N terms e^2, where e = (tau - t)+ at
+a one of the signal and e = (t - tau)+ at a zero.
 """
 
 from typing import NamedTuple
@@ -11,23 +15,21 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from csreplica import arguments
+from csreplica import arguments, limits
 from csreplica.arguments import Array, Broadcast
 from csreplica.l1.theory.boundary import critical_point, unclipped_sites
 from csreplica.l1.theory.site_moments import overshoot
+from csreplica.model.instances import stream
 from csreplica.model.parameters import checked_gamma
-
-MAX_LENGTH = 100_000_000
-MAX_PROJECTED = 100_000  # entries in all the samples that go through cvxpy
 
 
 class Cone(NamedTuple):
-    """The cone of a signal with a given number of ones."""
+    """The cone of a signal with a given number of ones, which is at least 1."""
 
     tau: Array  # the minimiser in the formula for alpha_c
     alpha_c: Array
     bias_term: Array  # min(tau, 0)^2 / gamma^2, the last term of that formula
-    dimension: Array  # the mean of the intrinsic volumes' distribution, up to o(1)
+    dimension: Array  # the mean of V, up to o(1)
     variance: Array  # its variance, to leading order in N
 
 
@@ -38,23 +40,33 @@ def square_variance(a: Array) -> Array:
     return 3 * second - a * third - second**2
 
 
-def cone(n: int, ones: Array, gamma: Array) -> Cone:
-    """For flat, checked arrays, with at least one 1 in each signal."""
-    rho = ones / n
-    tau, alpha_c = critical_point(rho, gamma)
+def gain_from_own_tau(n: int, tau: Array, rho: Array, gamma: Array) -> Array:
+    """How far the mean of L lies below N alpha_c, because each sample picks its own best tau."""
     inside, deficit, square = unclipped_sites(tau, rho)
-    bias_term = alpha_c - square
-    scatter = square - rho * overshoot(-tau)[1] ** 2 - (1 - rho) * overshoot(tau)[1] ** 2
-    # Each Gaussian vector has its own best tau, which lowers the mean by scatter/inside. The
-    # constraint on sum(v) gives a share of that back when it binds, as it does for z >> 0.
-    spread = gamma**2 + scatter / inside**2
+    variance_of_e = square - rho * overshoot(-tau)[1] ** 2 - (1 - rho) * overshoot(tau)[1] ** 2
+    # Near its minimum the sum is a parabola in tau with a random slope. Sliding down it gains:
+    free_gain = variance_of_e / inside
+    # A slide that ends at tau < 0 is penalised by the bias term, or stopped if gamma is 0.
+    spread = gamma**2 + variance_of_e / inside**2
+    penalty = spread / (gamma**2 + 1 / inside)
+    # How far past 0 it ends on average, in standard deviations, sets the share that is paid.
     z = (deficit / inside - tau) * np.sqrt(n / spread)
     tail = overshoot(abs(z))[2]
-    binding = np.where(z > 0, 1 - tail, tail)
-    shift = binding * spread / (gamma**2 + 1 / inside) - scatter / inside
-    # The projection's squared length is chi-squared with a random number of degrees of freedom.
-    of_length = rho * square_variance(-tau) + (1 - rho) * square_variance(tau) + 4 * bias_term
-    return Cone(tau, alpha_c, bias_term, n * alpha_c + shift, n * (of_length - 2 * alpha_c))
+    return np.asarray(free_gain - np.where(z > 0, 1 - tail, tail) * penalty)
+
+
+def cone(n: int, ones: Array, gamma: Array) -> Cone:
+    """The moments of V, from those of L: the squared length of a projected normal vector."""
+    rho = ones / n
+    tau, alpha_c = critical_point(rho, gamma)
+    _, _, mean_of_e_squared = unclipped_sites(tau, rho)
+    bias_term = alpha_c - mean_of_e_squared
+    variance_of_e_squared = rho * square_variance(-tau) + (1 - rho) * square_variance(tau)
+
+    mean_of_L = n * alpha_c - gain_from_own_tau(n, tau, rho, gamma)
+    variance_of_L = n * (variance_of_e_squared + 4 * bias_term)
+    # Steiner's formula: L is chi-squared with V degrees of freedom.
+    return Cone(tau, alpha_c, bias_term, mean_of_L, variance_of_L - 2 * n * alpha_c)
 
 
 def statistical_dimension(n: int, ones: ArrayLike, gamma: ArrayLike = 0.0) -> Broadcast:
@@ -75,7 +87,7 @@ def statistical_dimension(n: int, ones: ArrayLike, gamma: ArrayLike = 0.0) -> Br
     >>> round(statistical_dimension(1000, 100), 1)
     255.0
     """
-    n = arguments.integer("n", n, 1, MAX_LENGTH)
+    n = arguments.integer("n", n, 1, limits.SIGNAL_LENGTH)
     ones = arguments.real_array(
         "ones", ones, f"a whole number from 1 to {n}", lambda v: v == v.round().clip(1, n)
     )
@@ -92,11 +104,11 @@ def projected_lengths(
     """
     import cvxpy as cp
 
-    n = arguments.integer("n", n, 1, MAX_PROJECTED)
+    n = arguments.integer("n", n, 1, limits.POINTS_AT_ONCE)
     ones = arguments.integer("ones", ones, 1, n)
     gamma = arguments.single("gamma", checked_gamma(gamma))
-    samples = arguments.integer("samples", samples, 1, MAX_PROJECTED // n)
-    rng = np.random.default_rng(arguments.integer("seed", seed, 0))
+    samples = arguments.integer("samples", samples, 1, limits.POINTS_AT_ONCE)
+    rng = stream(seed)
     inward = np.where(np.arange(n) < ones, -1.0, 1.0)
 
     v, drop, normal = cp.Variable(n), cp.Variable(nonneg=True), cp.Parameter(n + 1)

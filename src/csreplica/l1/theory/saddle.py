@@ -14,7 +14,7 @@ from csreplica.model.parameters import checked_alpha, checked_gamma, checked_rho
 from csreplica.roots import increasing_root
 
 # The range of alpha and rho over which the solver is tested; far outside any experiment.
-SMALLEST, LARGEST = 1e-20, 1e20
+SMALLEST, LARGEST_ALPHA = 1e-20, 1e20
 # Closer than this (relative) to alpha_c, rounding hides which side a point is on.
 ON_THE_BOUNDARY = 1e-13
 
@@ -123,7 +123,7 @@ def saddle_point(alpha: ArrayLike, rho: ArrayLike, gamma: ArrayLike = 0.0) -> Sa
     >>> round(saddle_point(alpha=0.2, rho=0.3, gamma=10).mse, 6)
     0.276972
     """
-    alpha = arguments.between("alpha", checked_alpha(alpha), SMALLEST, LARGEST)
+    alpha = arguments.between("alpha", checked_alpha(alpha), SMALLEST, LARGEST_ALPHA)
     rho = arguments.real_array(
         "rho", checked_rho(rho), f"0 or at least {SMALLEST:g}", lambda v: (v == 0) | (v >= SMALLEST)
     )

@@ -1,9 +1,11 @@
 """The Gaussian channel Y = S + Z / sqrt(snr), the paper's denoising model with snr = Sigma^-2.
 
-The first call for a prior tabulates its channel; later calls only read the table.
+Here are its information, its error and its posterior mean. The first call for a prior tabulates
+the first two; later calls only read the table.
 """
 
 from collections.abc import Callable
+from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -11,7 +13,8 @@ from numpy.typing import ArrayLike
 from csreplica import arguments
 from csreplica.arguments import Array, Broadcast
 from csreplica.bayes.channel.curves import curves_of
-from csreplica.model.priors import AnyPrior
+from csreplica.model.parameters import LARGEST
+from csreplica.model.priors import AnyPrior, SignalPrior, check_prior
 
 
 def logarithm(values: Array) -> Array:
@@ -30,7 +33,6 @@ def channel_information(prior: AnyPrior, snr: ArrayLike) -> Broadcast:
 
     Examples
     --------
-    >>> from csreplica.bayes import Prior
     >>> channel_information(Prior.binary(), [0, 1, 1e4]).round(6)
     array([0.      , 0.336831, 0.693147])
     """
@@ -44,7 +46,6 @@ def channel_equivocation(prior: AnyPrior, snr: ArrayLike) -> Broadcast:
 
     Examples
     --------
-    >>> from csreplica.bayes import Prior
     >>> print(f"{channel_equivocation(Prior.binary(), 100):.6e}")
     2.365714e-23
     """
@@ -56,7 +57,6 @@ def channel_mmse(prior: AnyPrior, snr: ArrayLike) -> Broadcast:
 
     Examples
     --------
-    >>> from csreplica.bayes import Prior
     >>> print(f"{channel_mmse(Prior.binary(), 100):.6e}")
     2.388383e-23
     """
@@ -73,8 +73,44 @@ def channel_error(prior: AnyPrior) -> float:
 
     Examples
     --------
-    >>> from csreplica.bayes import Prior
     >>> channel_error(Prior.pam(4)) < 1e-13
     True
     """
     return curves_of(prior).error
+
+
+@dataclass(frozen=True)
+class Denoised:
+    """Each section's posterior `mean`, and its posterior `variance` summed over the B entries."""
+
+    mean: Array
+    variance: Array
+
+
+def denoise(prior: SignalPrior, observed: ArrayLike, snr: float) -> Denoised:
+    """Estimate sections s from `observed` = s + z / sqrt(snr), the channel of paper 2's Eq. (6).
+
+    Parameters
+    ----------
+    prior
+        The distribution of one section.
+    observed
+        Whole sections: flat, or of shape (L, B). The mean comes back in the same shape.
+    snr
+        One over the noise variance. The variances average to `channel_mmse(prior, snr)`.
+
+    Examples
+    --------
+    >>> denoise(Prior.binary(), [0.0, 0.5], snr=2).mean.round(4)  # tanh(snr * observed)
+    array([0.    , 0.7616])
+    """
+    check_prior(prior)
+    observed = arguments.between("observed", observed, -LARGEST, LARGEST)
+    snr = arguments.number("snr", snr, 0, LARGEST)
+    if observed.size % prior.B or observed.shape[1:] not in [(), (prior.B,)]:
+        raise ValueError(
+            f"observed must hold whole sections of size B = {prior.B}, got shape {observed.shape}"
+        )
+    sections = observed.reshape(-1, prior.B)
+    mean, variance = prior.denoise(sections, np.full(len(sections), snr))
+    return Denoised(mean.reshape(observed.shape), variance)
