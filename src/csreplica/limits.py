@@ -1,6 +1,6 @@
 """Every limit on the size of what a user may ask for.
 
-Most keep a job inside an ordinary machine's memory. Work that is merely slow is not refused.
+They keep a job inside an ordinary machine's memory, unless a comment gives another reason.
 """
 
 MATRIX_ENTRIES = 400_000_000  # of any dense matrix: 3.2 GB
@@ -19,7 +19,7 @@ SCALAR_ATOMS = 4096
 VECTOR_ATOMS = 64  # with more, the quadrature has too few nodes for each pair of atoms
 ONE_HOT_SIZE = 2048  # the atoms are stored as a dense B x B matrix
 BLOCKS = 4096  # of a coupling, whose J is dense too
-SECTIONS, STATES = 256, 2**30  # to enumerate
+SECTIONS, STATES = 256, 2**30  # to enumerate; each further section multiplies the time
 ENUMERATION_TABLES = 2**24  # numbers held for one instance: 130 MB, and a few copies of it
 
 TEXT_BYTES = 300_000_000

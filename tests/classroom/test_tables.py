@@ -36,7 +36,8 @@ def test_a_roster_in_a_workbook(tmp_path):
     pd.DataFrame({"ID": ["007", 12], "Name": ["Zoë", "NA"]}).to_excel(
         tmp_path / "r.xlsx", index=False, startrow=2
     )
-    assert read_roster(tmp_path / "r.xlsx").names == {"007": "Zoë", "12": "NA"}
+    for name in ("r.xlsx", "r.xlsx:Sheet1"):
+        assert read_roster(tmp_path / name).names == {"007": "Zoë", "12": "NA"}
 
 
 def test_every_bad_id_is_named(tmp_path):
@@ -59,7 +60,8 @@ def test_every_bad_id_is_named(tmp_path):
         ("name,id\nLee, Ann,7", "line 2: more values"),
         ('id,name\n1,"Ann\n2,Bo\n', "quotation"),
         ('id,name\n1,"Ann\n2,"Bo"\n', "quotation"),
-        ("PK\x03\x04\x14\0\0\0\x08", "not UTF-8 text.*xlsx"),
+        ('id,name\n1,"Ann\nLee"\n2,Bo\n2,Cy', "line 5: the id '2' repeats line 4"),
+        ("PK\x03\x04", "workbook"),
     ],
 )
 def test_a_roster_is_refused_with_the_reason(tmp_path, text, message):

@@ -89,6 +89,11 @@ def from_text(folder, matrix, measurements, **options):
         ("1,2,3,4\n1,0,1,1\n", "0\n2", "--header or --no-header"),
         ("a,1,0\nb,0,1\n", "a,1\nc,0", "no measurement for the matrix's row 'b'"),
         ("a,b,Total\n1,0,1\n0,1,1\n", "1\n0", "labelled as a total"),
+        ("a,b,c,d\n5,1,0,2\n3,0,1,1\n,1,1,0", "1\n1\n2", "line 4, column 1: the cell is empty"),
+        ("a,b,c\n" + ",1,0\n" * 50, "1\n" * 50, "line 2, column 1: the cell is empty"),
+        ("a,b,c\n" + "1,0,\n" * 50, "1\n" * 50, "line 2, column 3: the cell is empty"),
+        ("a,b,c,\n5,1,0,2\n3,0,1,1\n7,1,1,0", "1\n1\n2", "--index or --no-index"),
+        ("1,0\n0\x001,1\n", "1\n1", "not UTF-8 text"),
         ("\n\n", "1", "no numbers"),
     ],
 )
@@ -148,3 +153,8 @@ def test_a_single_number_is_a_measurement(tmp_path):
     np.save(tmp_path / "y.npy", 3.0)
     (tmp_path / "A.txt").write_text("1 2")
     assert read_system(tmp_path / "A.txt", tmp_path / "y.npy").y.tolist() == [3]
+
+
+def test_a_header_with_a_gap_shifts_no_name_and_stray_tabs_are_blank(tmp_path):
+    system = from_text(tmp_path, "id,a,b,\np,1,0,1,\t\n\t\nq,0,1,1\n", "1\n0")
+    assert (system.A.tolist(), system.names) == ([[1, 0, 1], [0, 1, 1]], None)

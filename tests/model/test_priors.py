@@ -42,3 +42,16 @@ def test_enumeration_and_theory_say_what_they_need():
         bayes.exact_posterior(Coin(), [[1.0]], [1], 1)
     with pytest.raises(ValueError, match="a Prior or a GaussianPrior"):
         bayes.rs_solution(Coin(), 1, 1)
+
+
+@pytest.mark.parametrize(
+    "denoise",
+    [
+        lambda self, observed, snr: (observed, observed),
+        lambda self, observed, snr: (snr * observed, snr),
+        lambda self, observed, snr: (observed, snr + np.inf),
+    ],
+)
+def test_a_slip_in_denoise_is_named(denoise):
+    with pytest.raises(ValueError, match=r"prior\.denoise must"):
+        bayes.amp(type("Slip", (Coin,), {"denoise": denoise})(), np.eye(3), np.ones(3))

@@ -27,6 +27,12 @@ def test_shuffled_rows_are_matched_by_label(estimate):
         estimate(A, y.rename({"pool 3": "pool three"}))
 
 
+def test_numbers_match_the_same_numbers_as_text(estimate):
+    ids = np.arange(len(DATA.y)) + 1
+    A, y = pd.DataFrame(DATA.A, ids), pd.Series(DATA.y, ids.astype(str))[::-1]
+    assert estimate(A, y) == pytest.approx(DATA.x0, abs=1e-6)
+
+
 @pytest.mark.parametrize("form", [scipy.sparse.coo_matrix, np.asfortranarray, np.ndarray.tolist])
 def test_any_form_of_matrix_and_a_column_of_measurements(estimate, form):
     assert estimate(form(DATA.A), DATA.y[:, None]) == pytest.approx(DATA.x0, abs=1e-6)

@@ -37,6 +37,9 @@ def test_one_gamma_in_the_callers_axes_labels_and_colours(error):
     assert not other.has_data()
     with pytest.raises(ValueError, match="one entry for each of 2 gammas"):
         plots.phase_panels(error, axes=mine)
+    for values in (error.sel(gamma=2, drop=True), error.expand_dims(penalty=2)):
+        with pytest.raises(ValueError, match="must be over rho and alpha"):
+            plots.phase_panels(values)
 
 
 def test_rcparams_are_followed_and_left_alone(error):

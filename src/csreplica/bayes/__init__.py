@@ -1,8 +1,7 @@
 """Paper 2: mutual information in random linear estimation (Barbier et al., arXiv:1607.02335).
 Its instances are drawn here; `channel`, `theory`, `algorithms` and `finite` study them."""
 
-from csreplica.bayes.algorithms.coupled_amp import coupled_amp
-from csreplica.bayes.algorithms.message_passing import AmpResult, amp
+from csreplica.bayes.algorithms.message_passing import AmpResult, amp, coupled_amp
 from csreplica.bayes.channel.quantities import (
     Denoised,
     channel_equivocation,

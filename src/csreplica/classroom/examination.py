@@ -14,13 +14,13 @@ from dataclasses import dataclass, field
 from IPython.core.inputtransformer2 import TransformerManager
 
 from csreplica.classroom.course import Cell
-from csreplica.classroom.isolation.channel import Message
+from csreplica.classroom.isolation.channel import MAX_TEXT, Message
 from csreplica.classroom.isolation.process import START_SECONDS, Process, Stopped
 from csreplica.classroom.isolation.sandbox import Limits
 
 # A whole submission may take this many times the limit of one cell, beside its time to start.
 CELLS_OF_TIME = 15
-MAX_IMAGES, MAX_IMAGE_BYTES, MAX_TEXT = 6, 2**21, 4000
+MAX_IMAGES, MAX_IMAGE_BYTES = 6, 2**21
 
 
 @dataclass(frozen=True)

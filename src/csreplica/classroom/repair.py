@@ -37,7 +37,7 @@ def is_extra_work(text: str, original: Cell, earlier: list[str]) -> bool:
     return original.role in ("given", "text")
 
 
-def sort_cells(
+def match_cells(
     originals: dict[str, Cell], submitted: Sequence[Written]
 ) -> tuple[dict[str, list[str]], dict[str, list[Cell]]]:
     """By each released cell's id: the texts of its copies, and the student's cells after it."""
@@ -45,7 +45,7 @@ def sort_cells(
     added: dict[str, list[Cell]] = defaultdict(list)
     # Added cells wait for the setup, so that a fault in the setup is never the student's.
     first_answer = next((i for i, c in enumerate(originals.values()) if c.role == "answer"), 0)
-    setup = list(originals)[:first_answer] or [""]
+    setup = list(originals)[:first_answer] or [""]  # "" stands for the top of the notebook
     after = setup[-1]
     for entry in submitted:
         text, original = entry.source.rstrip(), original_of(entry, originals)
@@ -69,7 +69,7 @@ def with_answer(cell: Cell, texts: list[str]) -> Cell:
 def repair(assignment: Assignment, student: Student, submitted: Sequence[Written]) -> Repaired:
     """Restore every cell that is not an answer, and keep added cells where they were."""
     originals = {cell.id: personal(cell, student) for cell in assignment.cells}
-    copies, added = sort_cells(originals, submitted)
+    copies, added = match_cells(originals, submitted)
     cells, untouched, notes = list(added[""]), set(), []
     for name, cell in originals.items():
         texts = copies[name]

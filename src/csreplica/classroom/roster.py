@@ -7,6 +7,7 @@ from pathlib import Path
 
 from bs4 import UnicodeDammit
 
+from csreplica.files.arrays import split_name
 from csreplica.files.cells import SHEETS
 from csreplica.files.records import column_key, read_records
 
@@ -27,7 +28,7 @@ class Roster:
 
 def encoding_of(path: Path) -> str:
     """Course systems and Excel export Unicode of any kind, or Windows-1252."""
-    if path.suffix.lower() in SHEETS:
+    if split_name(str(path))[0].suffix.lower() in SHEETS:
         return "utf-8"
     found = UnicodeDammit(path.read_bytes(), user_encodings=["utf-8", "windows-1252"])
     return found.original_encoding or "utf-8"

@@ -44,22 +44,10 @@ def add_commands(commands: Any) -> None:
         add("--overwrite", action="store_true", help="replace files made with other settings")
 
 
-def shared_settings(options: Namespace, usual_gammas: list[float]) -> dict[str, Any]:
-    from csreplica.l1 import unit_grid
-
-    grid = unit_grid(options.step).tolist()
-    return dict(
-        alpha=options.alpha or grid,
-        rho=options.rho or grid,
-        gamma=options.gamma or usual_gammas,
-        solver=options.solver,
-    )
-
-
 def figure1(options: Namespace) -> None:
     from csreplica.l1 import phase_diagram
 
-    make_figure("figure1", phase_diagram, shared_settings(options, PAPERS_GAMMAS), options)
+    make_figure("figure1", phase_diagram, options, PAPERS_GAMMAS)
 
 
 def figure2(options: Namespace) -> None:
@@ -67,26 +55,25 @@ def figure2(options: Namespace) -> None:
     from csreplica.model.ensembles import checked_ensemble
 
     ensemble = checked_ensemble(options.ensemble)
-    chosen = shared_settings(options, [0.0] if ensemble.kind == "pooling" else PAPERS_GAMMAS)
-    chosen |= dict(n=options.n, trials=options.trials, seed=options.seed)
+    gammas = [0.0] if ensemble.kind == "pooling" else PAPERS_GAMMAS
+    chosen = dict(n=options.n, trials=options.trials, seed=options.seed)
     chosen |= dict(ensemble=ensemble.name, nested=not options.independent)
-    compute = partial(
-        simulate,
-        checkpoint=options.out / "figure2.checkpoint",
-        overwrite=options.overwrite,
-        client=options.scheduler,
-    )
-    counts = make_figure("figure2", compute, chosen, options)
+    file, client = options.out / "figure2.checkpoint", options.scheduler
+    compute = partial(simulate, checkpoint=file, overwrite=options.overwrite, client=client)
+    counts = make_figure("figure2", compute, options, gammas, **chosen)
     print(
         f"Cells: {counts['cells_simplex']:,} solved and certified, {counts['cells_proof']:,} by "
         f"proof, {counts['cells_repaired']:,} repaired, {counts['cells_cvxpy']:,} through cvxpy"
     )
 
 
-def make_figure(name: str, compute: Any, chosen: dict[str, Any], options: Namespace) -> Any:
+def make_figure(name: str, compute: Any, options: Namespace, gammas: Any, **chosen: Any) -> Any:
+    from csreplica.l1 import unit_grid
     from csreplica.plots.figure_files import FigureFiles
 
-    files = FigureFiles(options.out, name)
+    grid, files = unit_grid(options.step).tolist(), FigureFiles(options.out, name)
+    chosen |= dict(alpha=options.alpha or grid, rho=options.rho or grid)
+    chosen |= dict(gamma=options.gamma or gammas, solver=options.solver)
     files.prepare(chosen, overwrite=options.overwrite)
     result = compute(**chosen, workers=options.workers, progress=True)
     files.write(result)

@@ -9,9 +9,17 @@ import numpy as np
 import scipy
 
 from csreplica import limits
-from csreplica.files.cells import choose
+from csreplica.files.cells import SHEETS, choose
 
 BINARY = (".npy", ".npz", ".mat")
+
+
+def split_name(location: str) -> tuple[Path, str | None]:
+    """`FILE:NAME` names an array or a sheet inside FILE."""
+    file, _, name = location.rpartition(":")
+    if Path(file).suffix.lower() in (*BINARY, *SHEETS) and not Path(location).exists():
+        return Path(file), name
+    return Path(location), None
 
 
 def check_entries(count: int) -> None:

@@ -14,6 +14,7 @@ from csreplica import limits
 
 SEPARATORS = ";\t|,"
 SHEETS = (".xlsx", ".xlsm")
+WORKBOOK_SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 
 
 def choose(names: list[str], asked: str | None, usual: tuple[str, ...]) -> str:
@@ -38,7 +39,7 @@ def sheet_as_csv(path: Path, asked: str | None, usual: tuple[str, ...]) -> str:
         size = (sheet.max_row or 1) * (sheet.max_column or 1)
         limits.check("cells in the sheet (use .npy)", size, limits.SHEET_CELLS)
         frame = file.parse(sheet.title, header=None, dtype=object, keep_default_na=False)
-    return str(frame.to_csv(header=False, index=False, na_rep="#N/A", lineterminator="\n"))
+    return str(frame.to_csv(header=False, index=False, na_rep="#ERROR", lineterminator="\n"))
 
 
 def split_rows(lines: Iterable[str], separator: str) -> Iterator[tuple[int, list[str]]]:
@@ -71,6 +72,9 @@ class Cells:
             self._open, self.separator = partial(io.StringIO, sheet_as_csv(path, sheet, usual)), ","
         else:
             limits.check("bytes of text (use .npy)", path.stat().st_size, limits.TEXT_BYTES)
+            with path.open("rb") as file:
+                if file.read(4) in WORKBOOK_SIGNATURES:
+                    raise ValueError("it is a workbook; save it as .xlsx or as CSV UTF-8")
             errors = "strict" if encoding else "replace"
             self._open = partial(path.open, encoding=encoding or "utf-8-sig", errors=errors)
             self.separator = separator_of(self.lines())
@@ -98,7 +102,7 @@ class Cells:
                 skipinitialspace=True,
                 skip_blank_lines=False,
                 keep_default_na=False,
-                na_values=[""],
+                na_values=["", "\t", "\N{NO-BREAK SPACE}"],
                 **options,
             )
         frame.index += line + 1

@@ -69,25 +69,28 @@ def is_pandas_header(row: list[str]) -> bool:
     )
 
 
-def find_header(cells: Cells) -> tuple[list[str], int, slice]:
-    """The last line of words at the top, the line before the data, and the data's columns."""
-    header: list[str] = []
+def filled_span(row: list[str]) -> range:
+    places = [place for place, cell in enumerate(row) if cell]
+    return range(places[0], places[-1] + 1)
+
+
+def find_header(cells: Cells) -> tuple[list[str], int, range]:
+    """The last row of words at the top, the line before the data, and the last rows' columns."""
     tail = deque((line for line in cells.lines() if re.search(r"\w", line)), maxlen=40)
     ending = [row for _, row in split_rows(tail, cells.separator) if not COMMENT.match(row[0])]
-    last, before = ending[-1] if ending else [], 0
-    left = next((place for place, cell in enumerate(last) if cell), 0)
-    width = len(last) - left
-    for line, whole in split_rows(cells.lines(), cells.separator):
-        row, filled = whole[left:], [cell for cell in whole if cell]
-        if not COMMENT.match(whole[0] or filled[0]):
+    left = min((filled_span(row).start for row in ending), default=0)
+    header: list[str] = []
+    before = 0
+    for line, row in split_rows(cells.lines(), cells.separator):
+        filled = [cell for cell in row if cell]
+        if ending and not COMMENT.match(row[0] or filled[0]):
+            end = len(ending[-1])
             is_words = is_text(filled[-1]) and all(number(cell) is None for cell in filled)
-            is_sentence = len(row) != width and sum(map(is_text, row)) > 1
+            is_sentence = len(row) != end and sum(map(is_text, row)) > 1
             # Under a full header, a line that looks like the data is data, however it is mistyped.
-            under_header = width > 1 and sum(map(bool, header)) == width == len(row)
-            if under_header or not (is_words or is_sentence or is_pandas_header(row)):
-                while header and not header[-1]:
-                    header.pop()
-                return header, before, slice(left, len(last))
+            under_header = 1 < end - left == sum(map(bool, header)) and len(row) == end
+            if under_header or not (is_words or is_sentence or is_pandas_header(row[left:])):
+                return header, before, range(left, end)
             header = row
         before = line
     raise ValueError("it holds no numbers")
@@ -119,24 +122,26 @@ def numbers_in(text: pd.DataFrame) -> Array:
     return values
 
 
-def data_below(cells: Cells, before: int, span: slice, header: list[str]) -> pd.DataFrame:
-    """Without comments, and without blank columns on either side unless the header names them."""
-    labels_as_text = {span.start: lambda cell: cell or None}
+def data_below(cells: Cells, before: int, columns: range, header: list[str]) -> pd.DataFrame:
+    """Without comments, and without the blank columns on either side that have no heading."""
+    labels_as_text = {columns.start: lambda cell: cell.strip() or None}
     body = cells.below(before, converters=labels_as_text, float_precision="round_trip")
-    starts = zip(as_words(body[0]), as_words(body[span.start]), strict=True)
+    starts = zip(as_words(body[0]), as_words(body[columns.start]), strict=True)
     body = body[[not COMMENT.match(margin or cell) for margin, cell in starts]]
-    filled = body.notna().to_numpy()
-    used, ends = np.flatnonzero(filled.any(axis=0)), body.shape[1] - filled[:, ::-1].argmax(axis=1)
-    named = span.start + len(header) if all(header[1:]) else 0
-    for odd in np.flatnonzero((ends != ends[0]) & (ends.max() > named))[:1]:
-        (first, at), (usual, found) = body.index[[0, odd]], ends[[0, odd]] - used[0]
+    filled, headed = body.notna().to_numpy(), filled_span(header) if header else columns[:1]
+    left = min(filled.argmax(axis=1).min(), headed.start, columns.start)
+    ends = body.shape[1] - filled[:, ::-1].argmax(axis=1)
+    for odd in np.flatnonzero((ends != ends[0]) & (ends.max() > headed.stop))[:1]:
+        (first, at), (usual, found) = body.index[[0, odd]], ends[[0, odd]] - left
         raise ValueError(f"line {at} has {found} cells, but line {first} has {usual}")
-    return body.iloc[:, used[0] : max(used[-1] + 1, named if named <= span.stop else 0)]
+    return body.iloc[:, left : max(ends.max(), min(headed.stop, columns.stop))]
 
 
 def table_from(cells: Cells, index: bool | None = None) -> Table:
-    header, before, span = find_header(cells)
-    body = data_below(cells, before, span, header)
+    header, before, columns = find_header(cells)
+    body = data_below(cells, before, columns, header)
+    if header:
+        header = header[body.columns[0] : max(body.columns[-1] + 1, filled_span(header).stop)]
     width, first, last = body.shape[1], as_words(body.iloc[:, 0]), as_words(body.iloc[:, -1])
     if header and are_names(last) and 1 < len(set(last)) == len(last) and not is_text(first[0]):
         # The labels are in the last column.

@@ -9,6 +9,7 @@ from pathlib import Path
 
 import pandas as pd
 
+from csreplica.files.arrays import split_name
 from csreplica.files.cells import SEPARATORS, Cells, split_rows
 
 # Terminal colour codes, control characters other than spaces, and marks of zero width.
@@ -48,7 +49,8 @@ def read_records(
         return max(reversed(SEPARATORS), key=lambda mark: best_header(text, mark, column)[:2])
 
     try:
-        cells = Cells(path, separator_of, encoding=encoding)
+        file, sheet = split_name(str(path))
+        cells = Cells(file, separator_of, sheet=sheet, encoding=encoding)
         found, _, start, header = best_header(cells.lines(), cells.separator, column)
         if not found:
             raise ValueError(f"no column is called {column!r} among {header[:12]}{hint}")
@@ -62,8 +64,10 @@ def read_records(
     if keys.count(column_key(column)) > 1:
         raise ValueError(f"{path}, line {start}: two columns are called {column!r}")
     unique = [f"{key} (again)" if key in keys[:i] else key for i, key in enumerate(keys)]
-    records = {}
-    for line, *written in body.itertuples():
+    records, breaks = {}, 0
+    for place, *written in body.itertuples():
+        breaks += "".join(written).count("\n")  # a quoted cell can span lines
+        line = place + breaks
         row = [tidy(cell) for cell in written] + [""] * (len(keys) - len(written))
         if any(row[len(keys) :]):
             raise ValueError(

@@ -4,7 +4,6 @@ import csv
 import zipfile
 import zlib
 from dataclasses import dataclass, replace
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -12,8 +11,8 @@ import scipy
 
 from csreplica import arguments
 from csreplica.arguments import Array
-from csreplica.files.arrays import BINARY, read_array
-from csreplica.files.cells import SHEETS, Cells
+from csreplica.files.arrays import BINARY, read_array, split_name
+from csreplica.files.cells import Cells
 from csreplica.files.numbers import Table, could_be_keys, counts_up, separator_of_data, table_from
 from csreplica.matrices import Matrix, dense
 from csreplica.model.problem import row_order
@@ -28,14 +27,6 @@ class System:
     A: Matrix
     y: Array
     names: list[str] | None  # of A's columns, if the file gave them
-
-
-def split_name(location: str) -> tuple[Path, str | None]:
-    """`FILE:NAME` names an array or a sheet inside FILE."""
-    file, _, name = location.rpartition(":")
-    if Path(file).suffix.lower() in (*BINARY, *SHEETS) and not Path(location).exists():
-        return Path(file), name
-    return Path(location), None
 
 
 def read_table(location: str, usual: tuple[str, ...], index: bool | None = None) -> Table:

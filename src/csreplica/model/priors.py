@@ -37,8 +37,11 @@ class SignalPrior(Protocol):
 
 def power_and_variance(prior: SignalPrior) -> tuple[float, float]:
     """E |S|^2 and E |S - E S|^2. At an snr of 0, the posterior is the prior itself."""
-    mean, variance = prior.denoise(np.zeros((1, prior.B)), np.zeros(1))
-    return float(np.sum(mean**2) + variance[0]), float(variance[0])
+    L = 2 if prior.B != 2 else 3  # neither 1 nor B, so that a slip in broadcasting shows
+    mean, variance = map(np.asarray, prior.denoise(np.zeros((L, prior.B)), np.zeros(L)))
+    if (mean.shape, variance.shape) != ((L, prior.B), (L,)) or not np.isfinite(variance).all():
+        raise ValueError("prior.denoise must give shapes (L, B) and (L,), finite even at snr 0")
+    return float(np.sum(mean[0] ** 2) + variance[0]), float(variance[0])
 
 
 @dataclass(frozen=True, init=False, eq=False)

@@ -14,6 +14,8 @@ from csreplica.matrices import Matrix, dense, is_sparse
 
 def row_order(labels: Sequence[Hashable], wanted: Sequence[Hashable], name: str) -> list[int]:
     """Where each wanted row is among `labels`. If they share no label, rows go by position."""
+    if not set(labels) & set(wanted):  # one side may hold as text what the other holds as numbers
+        labels, wanted = list(map(str, labels)), list(map(str, wanted))
     if list(labels) == list(wanted) or not set(labels) & set(wanted):
         return list(range(len(labels)))
     place = {label: position for position, label in enumerate(labels)}

@@ -78,6 +78,8 @@ def phase_panels(
     """
     if isinstance(values, xr.Dataset):
         values = with_matrix_on_gamma(values.copy())["mse"]
+    if "gamma" not in values.coords or set(values.dims) - {"gamma", "trial"} != {"rho", "alpha"}:
+        raise ValueError(f"values must be over rho and alpha and keep its gamma, got {values.dims}")
     if added_bias is None:
         matrix = values["gamma"].attrs
         added_bias = checked_ensemble(matrix.get("ensemble", "gaussian")).bias(matrix.get("n", 0))

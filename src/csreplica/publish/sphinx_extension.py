@@ -34,13 +34,9 @@ def copy_plotly(app: Sphinx, error: Exception | None) -> None:
 
 def keep_bars(app: Sphinx, what: str, name: str, obj: Any, options: Any, lines: list[str]) -> None:
     """In our docstrings |x| is an absolute value, not a reStructuredText substitution."""
-    lines[:] = [
-        line if ">>>" in line else re.sub(r"(`+).*?\1|\|", escape_bar, line) for line in lines
-    ]
-
-
-def escape_bar(match: re.Match[str]) -> str:
-    return r"\|" if match[0] == "|" else match[0]
+    for place, line in enumerate(lines):
+        if ">>>" not in line:
+            lines[place] = re.sub(r"(`+).*?\1|\|", lambda m: m[0] if m[1] else r"\|", line)
 
 
 def break_long_tables(app: Sphinx, tree: Any, page: str) -> None:

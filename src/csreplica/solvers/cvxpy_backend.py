@@ -40,7 +40,7 @@ def cvxpy_answers(A: Matrix, y: Array, cost: Array) -> Iterator[tuple[Array, Arr
         settings = {"solver": method, "presolve": "on" if is_sparse(A) else "off"}
         try:
             problem.solve(cp.HIGHS, warm_start=False, highs_options=settings | HIGHS_TOLERANCES)
-        except cp.SolverError:
+        except (cp.SolverError, ValueError):  # cvxpy raises the second for an unknown status
             continue
         if problem.status == cp.OPTIMAL:
             # cvxpy's Lagrangian adds dual . (A x - y); ours subtracts it.

@@ -42,7 +42,7 @@ def tightest_bounds(G: Matrix, h: Array, side: int) -> tuple[Array, Rows]:
 
 
 def highest_floors(G: Matrix, h: Array, is_t: Mask, low: Array, high: Array) -> tuple[Rows, Array]:
-    """For each t, the floor that is above its others on the whole box; and that floor's least."""
+    """For each t, the floor that is above its others on the whole box, and its least value."""
     row = np.flatnonzero(np.diff(G.indptr) > 1)
     on_t = G[row][:, is_t].tocsr()
     if (np.diff(on_t.indptr) != 1).any():
@@ -70,9 +70,10 @@ class Inequalities:
             raise InfeasibleError
         (low, self.lower), (high, self.upper) = (tightest_bounds(G, h, side) for side in (-1, 1))
 
-        is_t = np.isinf(low) | np.isinf(high)
+        is_t = np.isinf(low) | np.isinf(high)  # or a user's unbounded variable, refused below
         self.low, self.high = np.where(is_t, 0, low), np.where(is_t, 0, high)
         self.floors, least = highest_floors(G, h, is_t, self.low, self.high)
+        # Nothing else may lift t: no equality, no reward, and no bound of its own that could bind.
         rests_on_floor = ~in_equalities & (cost >= 0) & (high == np.inf) & (low <= least)
         if not rests_on_floor[is_t].all():
             raise ValueError(NEEDS_BOUNDS)

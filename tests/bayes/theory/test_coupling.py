@@ -6,8 +6,7 @@ import numpy as np
 import pytest
 
 from csreplica.bayes import Prior, channel_mmse
-from csreplica.bayes.algorithms.coupled_amp import coupled_amp
-from csreplica.bayes.algorithms.message_passing import amp
+from csreplica.bayes.algorithms.message_passing import amp, coupled_amp
 from csreplica.bayes.instances import draw_coupled_instance
 from csreplica.bayes.theory.coupled_evolution import coupled_state_evolution
 from csreplica.bayes.theory.coupled_threshold import coupled_threshold

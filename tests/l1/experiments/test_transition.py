@@ -3,6 +3,7 @@ import pytest
 import xarray as xr
 
 from csreplica import l1
+from csreplica.l1.experiments.transition import crossing
 
 
 def normal_thresholds(trials):
@@ -56,3 +57,8 @@ def test_both_functions_give_one_estimate_on_a_ragged_curve_in_any_order():
 def test_bad_arguments(call, message):
     with pytest.raises(ValueError, match=message):
         call()
+
+
+@pytest.mark.parametrize("rate", [[0.5, 0.5, 0.5], [0, 0, 0.5], [0.5, 1, 1]])
+def test_a_rate_that_only_touches_the_level_does_not_pass_it(rate):
+    assert np.isinf(crossing(np.array(rate), np.array([0.3, 0.5, 0.8]), 0.5))

@@ -13,7 +13,7 @@ from numpy.typing import ArrayLike
 
 from csreplica import arguments
 from csreplica.arguments import Array, Floats
-from csreplica.bayes.instances import Strip, checked_sections
+from csreplica.bayes.instances import CoupledInstance, Strip, checked_sections
 from csreplica.model.parameters import LARGEST
 from csreplica.model.priors import SignalPrior, check_prior, power_and_variance
 
@@ -195,3 +195,37 @@ def amp(
     J, nothing_known = np.array([[mean_square * N / prior.B]]), np.full((1, N), np.nan)
     strips = [Strip(np.arange(N), phi)]
     return run(prior, strips, J, y, nothing_known, signal, max_steps, tolerance, damping)
+
+
+def coupled_amp(
+    prior: SignalPrior,
+    instance: CoupledInstance,
+    *,
+    max_steps: int = 2000,
+    tolerance: float = 1e-5,
+    damping: float = 0.0,
+) -> AmpResult:
+    """Run AMP on a coupled instance. For large blocks, `coupled_state_evolution` tracks it.
+
+    The algorithm is told the signal on the blocks of the coupling's seed. The rest of the signal
+    serves only to fill in `mse` and `block_mse`, which count the seed as free of error. The options
+    are those of `amp`.
+
+    Examples
+    --------
+    >>> chain = Coupling.seeded(16, w=1)
+    >>> instance = draw_coupled_instance(Prior.binary(), chain, 8000, 0.45, 0.001, seed=0)
+    >>> result = coupled_amp(Prior.binary(), instance)
+    >>> result.status, bool(result.mse[-1] < 1e-6)
+    ('converged', True)
+    """
+    check_prior(prior)
+    if not isinstance(instance, CoupledInstance):
+        raise ValueError(f"instance must be a CoupledInstance, got a {type(instance).__name__}")
+    coupling, signal, y = instance.coupling, instance.signal, instance.y
+    if signal.size != instance.L * prior.B:
+        raise ValueError(
+            f"prior must have the instance's B = {signal.size // instance.L}, got B = {prior.B}"
+        )
+    known = np.where(coupling.boundary[:, None], signal.reshape(coupling.blocks, -1), np.nan)
+    return run(prior, instance.strips, coupling.J, y, known, signal, max_steps, tolerance, damping)

@@ -53,11 +53,8 @@ class Interpolation:
 
     def __post_init__(self) -> None:
         check_prior(self.prior, discrete=True)
-        for name, low, high in [
-            ("alpha", 1e-50, 1e50),
-            ("delta", 1e-50, 1e50),
-            ("E", 0, self.prior.power * (1 + 1e-12)),
-        ]:
+        most = self.prior.power * (1 + 1e-12)
+        for name, low, high in [("alpha", 1e-50, 1e50), ("delta", 1e-50, 1e50), ("E", 0, most)]:
             object.__setattr__(self, name, arguments.number(name, getattr(self, name), low, high))
 
     @property
@@ -85,6 +82,8 @@ class Interpolation:
     def exact_remainder(self, t: ArrayLike, mmse: ArrayLike, ymmse: ArrayLike) -> Broadcast:
         """Eq. (18), which holds at every L: Eq. (22) before Lemma II.4 has replaced the ymmse."""
         E, (gamma, E_t, ymmse_t) = self.E, self._with_errors(t, mmse=mmse, ymmse=ymmse)
+        # The matrix's rising snr gains ymmse. This is what the falling lambda(t) loses, with the
+        # slope of the potential's first term added.
         lost_directly = (E_t + gamma * E**2) / (1 + gamma * E) ** 2
         return self.load / (2 * self.delta) * (ymmse_t - lost_directly)
 

@@ -1,9 +1,9 @@
 """Problems that get steadily harder, and the three places at which the RS potential changes.
 
-Raise the noise, or lower the number of measurements, and call either the difficulty. While it is
-low the potential has one minimum, at a small error. Then, in this order:
+Raise the noise, or lower the number of measurements, and call either the difficulty. An easy
+problem has one minimum, at a small error. As it gets harder:
 
-1. a second minimum appears at a large error, and traps AMP;
+1. a second minimum appears at a large error, and traps AMP (at a low rate it is always there);
 2. that minimum becomes the lower of the two, and the best possible error jumps;
 3. the minimum at a small error vanishes.
 
@@ -30,7 +30,7 @@ class Ramp:
     turns: Array  # ln snr at each turn, in pairs, padded with inf
     turn_difficulty: Array
     problem: Callable[[Array, Indices], tuple[Array, Array]]  # difficulty, row -> ln load, ln Delta
-    rise: Callable[[Array], Array]  # ln(E / Delta) -> a minimum's slope in the difficulty, per load
+    slope: Callable[[Array], Array]  # ln(E / Delta) -> d(height) / d(difficulty), per unit of load
 
     def window(self) -> tuple[Array, Array]:
         """Places 1 and 3, between which there are several minima; inf if there never are."""
@@ -61,7 +61,7 @@ class Ramp:
         """
         log_load, log_delta = self.problem(difficulty, row)
         points = fixed_points(self.curves, log_load, log_delta, self.turns[row])
-        slopes = np.exp(log_load)[:, None] * self.rise(points.log_error - log_delta[:, None])
+        slopes = np.exp(log_load)[:, None] * self.slope(points.log_error - log_delta[:, None])
         is_small = np.arange(slopes.shape[1]) > 2 * pair[:, None]
 
         def best_of(side: Mask) -> Array:

@@ -85,7 +85,7 @@ def thresholds(prior: AnyPrior, alpha: ArrayLike) -> Thresholds:
         turns,
         turn_difficulty=np.maximum(log_delta, LOG_ZERO),
         problem=lambda difficulty, row: (log_load[row], difficulty),
-        rise=lambda log_ratio: -logistic(log_ratio) / 2,  # Eqs. (3) and (4)
+        slope=lambda log_ratio: -logistic(log_ratio) / 2,  # Eqs. (3) and (4)
     )
     amp, spinodal = ramp.window()
     places = amp, ramp.first_jump(), spinodal
@@ -110,7 +110,7 @@ def alpha_thresholds(prior: AnyPrior, delta: ArrayLike) -> AlphaThresholds:
         turns,
         turn_difficulty=-log_snr - np.logaddexp(log_delta[:, None], log_error),
         problem=lambda difficulty, row: (-difficulty, log_delta[row]),
-        rise=lambda log_ratio: -np.logaddexp(0, log_ratio) / 2,  # -ln(1 + E / Delta) / 2
+        slope=lambda log_ratio: -np.logaddexp(0, log_ratio) / 2,  # -ln(1 + E / Delta) / 2
     )
     amp, spinodal = ramp.window()
     # Without noise, one real measurement determines a discrete signal: any positive rate will do.

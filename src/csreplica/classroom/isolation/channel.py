@@ -8,6 +8,7 @@ from collections.abc import Callable
 from typing import Any
 
 Message = dict[str, Any]
+MAX_TEXT = 4000  # characters of a cell's output that are kept
 
 
 class Channel:

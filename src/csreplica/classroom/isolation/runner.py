@@ -21,9 +21,8 @@ from IPython.utils.capture import capture_output
 from traitlets.config import Config
 
 from csreplica.classroom.isolation import values
-from csreplica.classroom.isolation.channel import Channel, Message
+from csreplica.classroom.isolation.channel import MAX_TEXT, Channel, Message
 
-MAX_TEXT = 4000
 ACTIONS: dict[str, Any] = {
     "call": operator.call,
     "attribute": getattr,

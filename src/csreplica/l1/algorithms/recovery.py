@@ -75,8 +75,8 @@ def best_answer(A: Matrix, y: Array, tolerance: Array, solver: str) -> Minimiser
     except InfeasibleError:
         raise InfeasibleError(
             "y is not A @ x for any x with entries in [0, 1]: the smallest achievable residual, "
-            f"max |A x - y|, is {smallest_residual(A, y):.4g}. If y is noisy, state a tolerance "
-            "above that"
+            f"max |A x - y|, is {smallest_residual(A, y):.4g}. If y is noisy, give `recover` a "
+            "tolerance above that"
         ) from None
 
 

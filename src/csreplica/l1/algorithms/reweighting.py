@@ -93,18 +93,6 @@ def descend(
     return Reweighting(x.round() + 0.0 if binary else x, binary, made)
 
 
-def from_rounded_data(A: Array, y: Array) -> Reweighting:
-    """Where the signal is the only point of the box that fits, rounding y leaves none."""
-    try:
-        found = recover(A, y)
-    except InfeasibleError:
-        raise InfeasibleError(
-            "y is not A @ x for any x with entries in [0, 1]. If y is noisy, call `recover` "
-            "with a tolerance"
-        ) from None
-    return Reweighting(found.x, found.signal is not None, 0)
-
-
 def reweighted(
     A: ArrayLike,
     y: ArrayLike,
@@ -149,8 +137,9 @@ def reweighted(
     tableau.add_rows(rows, scaled)
     try:
         start = certified_point(rows, scaled, cost, tableau)
-    except InfeasibleError:
-        return from_rounded_data(A, y)
+    except InfeasibleError:  # where only the signal fits, rounding y can leave nothing that does
+        found = recover(A, y)
+        return Reweighting(found.x, found.signal is not None, 0)
     end = descend(rows, scaled, tableau, start, penalty, rho, rounds)
     # With rounded data, the descent ends next to the signal and not on it.
     signal = Allowance(A, y).signal_near(end.x)

@@ -16,9 +16,10 @@ def crossing(rate: Array, position: Array, level: float) -> float:
     """Where the nearest rising curve to `rate` passes `level`; -inf or inf if it never does."""
     order = np.argsort(position)
     rising = scipy.optimize.isotonic_regression(rate[order]).x
+    if not rising[0] < level < rising[-1]:
+        return -np.inf if level <= rising[0] else np.inf
     # The slight tilt gives the middle of a stretch on which the curve equals the level.
-    rising += 1e-9 * np.linspace(-1, 1, rate.size)
-    return float(np.interp(level, rising, position[order], left=-np.inf, right=np.inf))
+    return float(np.interp(level, rising + 1e-9 * np.linspace(-1, 1, rate.size), position[order]))
 
 
 def crossings(rate: DataArray, position: Array, along: str, level: float = 0.5) -> DataArray:
@@ -60,7 +61,7 @@ def transition_point(recovered: DataArray, along: str = "alpha", level: float = 
     recovered, position = recovered.astype(float), recovered[along].values
     low, high = position.min(), position.max()
     point = crossings(recovered.mean("trial"), position, along, level)
-    if ((point <= low) | (point >= high)).any():
+    if np.isinf(point).any():
         raise ValueError(
             f"every success rate must pass {level:g} for {along} between {low:g} and "
             f"{high:g}; widen the window or add trials"

@@ -46,13 +46,14 @@ def gain_from_own_tau(n: int, tau: Array, rho: Array, gamma: Array) -> Array:
     variance_of_e = square - rho * overshoot(-tau)[1] ** 2 - (1 - rho) * overshoot(tau)[1] ** 2
     # Near its minimum the sum is a parabola in tau with a random slope. Sliding down it gains:
     free_gain = variance_of_e / inside
-    # A slide that ends at tau < 0 is penalised by the bias term, or stopped if gamma is 0.
-    spread = gamma**2 + variance_of_e / inside**2
-    penalty = spread / (gamma**2 + 1 / inside)
-    # How far past 0 it ends on average, in standard deviations, sets the share that is paid.
-    z = (deficit / inside - tau) * np.sqrt(n / spread)
-    tail = overshoot(abs(z))[2]
-    return np.asarray(free_gain - np.where(z > 0, 1 - tail, tail) * penalty)
+    # The slide ends at a normal tau, whose mean is z standard deviations below 0. The part below 0
+    # is paid for by the bias term, or forbidden if gamma is 0. That costs `price` times the mean
+    # square of the part, less what alpha_c has counted already.
+    tau_variance = gamma**2 + variance_of_e / inside**2  # times N; gamma^2 is the bias's own noise
+    z = (deficit / inside - tau) * np.sqrt(n / tau_variance)
+    price = tau_variance / (gamma**2 + 1 / inside)
+    beyond = overshoot(abs(z))[2]
+    return np.asarray(free_gain - price * np.where(z > 0, 1 - beyond, beyond))
 
 
 def cone(n: int, ones: Array, gamma: Array) -> Cone:
@@ -64,7 +65,7 @@ def cone(n: int, ones: Array, gamma: Array) -> Cone:
     variance_of_e_squared = rho * square_variance(-tau) + (1 - rho) * square_variance(tau)
 
     mean_of_L = n * alpha_c - gain_from_own_tau(n, tau, rho, gamma)
-    variance_of_L = n * (variance_of_e_squared + 4 * bias_term)
+    variance_of_L = n * (variance_of_e_squared + 4 * bias_term)  # the bias term is a square too
     # Steiner's formula: L is chi-squared with V degrees of freedom.
     return Cone(tau, alpha_c, bias_term, mean_of_L, variance_of_L - 2 * n * alpha_c)
 
