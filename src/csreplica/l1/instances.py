@@ -1,6 +1,7 @@
 """Random instances of paper 1's model, Eqs. (4) and (5)."""
 
 from dataclasses import dataclass
+from functools import lru_cache
 
 from csreplica import arguments
 from csreplica.model.ensembles import GAUSSIAN, Ensemble, checked_ensemble
@@ -9,6 +10,7 @@ from csreplica.model.parameters import checked_length, checked_point, measuremen
 from csreplica.model.priors import Prior
 
 
+@lru_cache
 def binary_signal(rho: float) -> Prior:
     """Eq. (4). The order of the atoms is part of what a seed means."""
     return Prior([1, 0], [rho, 1 - rho])

@@ -194,3 +194,14 @@ def test_pandas_labels_in_a_row_in_a_tolerance_and_mistyped():
     assert l1.recover(A, y, tolerance=tolerance).signal.tolist() == [0, 0, 1]
     with pytest.raises(ValueError, match="row 'a'"):
         l1.recover(A, pd.Series({"c": 1, "b": 0, "A": 0}))
+
+
+def test_rounded_data_survive_an_exact_solve_that_cannot_be_certified(monkeypatch):
+    def uncertified(*problem):
+        raise RuntimeError("no answer passed the certificate")
+
+    monkeypatch.setattr("csreplica.l1.algorithms.recovery.minimise", uncertified)
+    data = l1.draw_instance(40, 0.8, 0.2, seed=0)
+    assert np.array_equal(l1.recover(six_digits(data.A), six_digits(data.y)).signal, data.x0)
+    with pytest.raises(RuntimeError, match="certificate"):
+        l1.recover(data.A, data.y)

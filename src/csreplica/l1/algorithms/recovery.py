@@ -59,6 +59,9 @@ def best_answer(A: Matrix, y: Array, tolerance: Array, solver: str) -> Minimiser
             found = minimise(A, y, solver)
         except InfeasibleError as error:
             last_point = error.last_point  # after a presolve, it has only some of the entries
+        except RuntimeError:  # rounding can leave the exact program on the edge of feasibility
+            if Allowance(A, y).is_zero:
+                raise
     if found and (found.x == found.x.round()).all():
         return found
     allowance = Allowance(A, y, tolerance)

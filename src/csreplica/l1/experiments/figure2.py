@@ -33,14 +33,14 @@ def column(
     solver: str, draws: Draws, counts: Indices, gamma: float, rho: float, trial: int
 ) -> NDArray[Any]:
     """The cells of one trial at every count of measurements."""
-    cells = []
-    for group in [counts] if draws.nested else np.split(counts, counts.size):
-        experiment = draws.experiment(gamma, rho, trial, group[-1])
-        x, route = solve_nested(experiment, group, solver)
-        mse = np.vecdot(x - experiment.x0, x - experiment.x0) / draws.n
-        recovered = recovered_cells(experiment, group, x, solver)
-        cells += list(zip(mse, recovered, x.mean(axis=1), route, strict=True))
-    return np.array(cells, CELL)
+    cells = np.empty(counts.size, CELL)
+    for part in [slice(None)] if draws.nested else [slice(i, i + 1) for i in range(counts.size)]:
+        experiment, found = draws.experiment(gamma, rho, trial, counts[part][-1]), cells[part]
+        x, found["route"] = solve_nested(experiment, counts[part], solver)
+        found["mse"] = np.vecdot(x - experiment.x0, x - experiment.x0) / draws.n
+        found["recovered"] = recovered_cells(experiment, counts[part], x, solver)
+        found["objective"] = x.mean(axis=1)
+    return cells
 
 
 def column_sweep(task: Any, draws: Draws, axes: Axes, cell: np.dtype[Any], **more: Any) -> Sweep:

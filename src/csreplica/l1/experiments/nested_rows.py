@@ -60,23 +60,22 @@ def warm_starts(
     tableau = Tableau(cost, max_rows=int(counts[-1]))
     for count in counts:
         data, route = experiment.first(count), Route.SIMPLEX
-        with np.errstate(all="ignore"):  # a breakdown is caught by the certificates
-            if tableau.height == 0 and (guess := interior_guess(data.A, data.y, np.ones_like(x0))):
-                tableau.start_from(data.A, data.y, cost, guess.weight)
-            else:
-                tableau.add_rows(data.A[tableau.height :], data.y[tableau.height :])
-            if not tableau.is_feasible():  # x0 is feasible, so rounding has spoilt the tableau
-                tableau, route = Tableau(cost, max_rows=int(counts[-1])), Route.REPAIRED
-                tableau.add_rows(data.A, data.y)
-            proved = bool(is_signal(tableau.x, x0)) and is_only_minimiser(
-                data.A, x0, Basis(data.A, tableau).strict_multipliers(x0)
-            )
+        if tableau.height == 0 and (guess := interior_guess(data.A, data.y, np.ones_like(x0))):
+            tableau.start_from(data.A, data.y, cost, guess.weight)
+        else:
+            tableau.add_rows(data.A[tableau.height :], data.y[tableau.height :])
+        if not tableau.is_feasible():  # x0 is feasible, so rounding has spoilt the tableau
+            tableau, route = Tableau(cost, max_rows=int(counts[-1])), Route.REPAIRED
+            tableau.add_rows(data.A, data.y)
+        proved = bool(is_signal(tableau.x, x0)) and is_only_minimiser(
+            data.A, x0, Basis(data.A, tableau).strict_multipliers(x0)
+        )
         yield data, tableau, route, proved
         if proved:
             return
 
 
-@np.errstate(all="ignore")
+@np.errstate(all="ignore")  # a breakdown is caught by the certificates
 def warm_answers(experiment: Experiment, counts: Indices) -> tuple[Array, Indices, Mask]:
     """Each cell's answer, its route, and whether it is certified."""
     x, route = np.tile(experiment.x0, (counts.size, 1)), np.full(counts.size, Route.PROOF)

@@ -24,6 +24,7 @@ from csreplica.sweeps.storage import Dataset
 CELL = np.dtype([("recovered", "?")])
 
 
+@np.errstate(all="ignore")  # a breakdown is caught by the certificates
 def column(
     names: list[str],
     rounds: int,
