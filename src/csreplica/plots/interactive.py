@@ -122,8 +122,8 @@ def curve_explorer(
         still, (label, curves) = Figure(), list(frames.items())[start]
         panel = still.add_subplot(xlabel=x_title, ylabel=y_title, title=f"{slider} = {label}")
         for name, (x, y, *error) in curves.items():
-            form = "o" if name in points else "-"
-            panel.errorbar(x, y, *error, fmt=form, ms=4, c=colours[name], label=name)
+            form, bars = "o" if name in points else "-", error[0] if error else None
+            panel.errorbar(x, y, bars, fmt=form, ms=4, c=colours[name], label=name)
         panel.set_ylim(y_range)
         panel.legend()
     traces = [
