@@ -68,7 +68,8 @@ def test_other_problems_cannot_be_solved():
         cp.Problem(cp.Maximize(cp.sum(free))),
         cp.Problem(cp.Minimize(cp.sum(cp.Variable(2, boolean=True)))),
     ]:
-        with pytest.raises(cp.SolverError, match=r"cannot solve|not MIP-capable|do not support"):
+        # cvxpy itself refuses cones and integers, in words that vary with its version.
+        with pytest.raises(cp.SolverError, match=r"cannot solve|not MIP-capable|conic solvers"):
             problem.solve(solver=DualSimplex())
 
 
