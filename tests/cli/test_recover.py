@@ -38,7 +38,9 @@ def test_too_few_measurements_and_how_many_would_do(ensemble, rho, tmp_path, cap
     data = l1.draw_instance(400, 0.25, rho, seed=0, ensemble=ensemble)
     assert main(command(tmp_path, data.A, data.y)) == 3
     assert not (tmp_path / "x.txt").exists()
-    advised = int(re.search(r"do not determine.*About (\d+)", capsys.readouterr().err)[1])
+    said = capsys.readouterr().err
+    assert "do not determine" not in said  # they do; it is L1 that failed
+    advised = int(re.search(r"L1 minimisation found no signal.*About (\d+)", said)[1])
     gamma = 0 if ensemble == "gaussian" else 20
     assert advised == pytest.approx(l1.measurements_needed(400, data.x0.mean(), gamma), rel=0.1)
 
@@ -46,7 +48,7 @@ def test_too_few_measurements_and_how_many_would_do(ensemble, rho, tmp_path, cap
 def test_several_signals(tmp_path, capsys):
     assert main(command(tmp_path, [[1, 1, 0], [0, 0, 1]], [1, 1])) == 3
     assert (
-        "several signals fit equally well, and two of them differ at entries 1, 2 (counting"
+        "several signals fit, and two of them differ at entries 1, 2 (counting"
         in capsys.readouterr().err
     )
 

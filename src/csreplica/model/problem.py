@@ -11,6 +11,8 @@ from csreplica import arguments, limits
 from csreplica.arguments import Array
 from csreplica.matrices import Matrix, dense, is_sparse
 
+NOT_SUMS = "Yes/no results and cycle thresholds are not sums, and cannot be decoded as such"
+
 
 def row_order(labels: Sequence[Hashable], wanted: Sequence[Hashable], name: str) -> list[int]:
     """Where each wanted row is among `labels`. If they share no label, rows go by position."""
@@ -72,7 +74,10 @@ def checked_problem(
     The matrix comes back as a float64 array of at most `most` entries, unless the caller can use
     a `sparse` one, or one in `single` precision, as it is.
     """
-    matrix, y = checked_matrix(A, name, most), arguments.real_array("y", in_row_order(A, y))
+    matrix, given = checked_matrix(A, name, most), in_row_order(A, y)
+    y = arguments.real_array("y", given)
+    if isinstance(np.ravel(given)[:1].item() if y.size else None, bool | np.bool_):
+        raise ValueError(f"y must hold numbers, got True and False. {NOT_SUMS}")
     rows = matrix.shape[0]
     if y.size != rows or y.squeeze().ndim > 1:
         raise ValueError(

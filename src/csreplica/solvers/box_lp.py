@@ -10,7 +10,7 @@ from csreplica.arguments import Array, Indices
 from csreplica.matrices import Matrix, dense, is_sparse, unit_rows
 from csreplica.solvers.basis import Basis
 from csreplica.solvers.certificate import is_minimiser, proves_infeasible
-from csreplica.solvers.cvxpy_backend import InfeasibleError, cvxpy_answers
+from csreplica.solvers.cvxpy_backend import IllConditionedError, InfeasibleError, cvxpy_answers
 from csreplica.solvers.interior_point import interior_guess
 from csreplica.solvers.tableau import Tableau
 
@@ -31,6 +31,7 @@ class Solution:
     reduced_costs: Array
     method: str  # "simplex", "interior point" or "cvxpy"
     independent: Indices  # columns of A that are known to be linearly independent
+    sensitivity: float  # the largest multiplier for rows of norm 1: huge if ill-conditioned
 
 
 @lru_cache(maxsize=8)
@@ -60,9 +61,7 @@ def answers(
         x = basis.corrected(tableau.x, y)
         yield x, basis.multipliers(cost), "simplex", basis.columns
         if any(proves_infeasible(full, y, witness) for witness in basis.witnesses(x, y)):
-            error = InfeasibleError()
-            error.last_point = x.clip(0, 1)
-            raise error
+            raise InfeasibleError(last_point=x.clip(0, 1))
     for x, multipliers in cvxpy_answers(A, y, cost):
         yield x, multipliers, "cvxpy", NO_COLUMNS
 
@@ -77,11 +76,11 @@ def solve_box(A: Matrix, y: Array, cost: Array, solver: str) -> Solution:
             # The rounded vector is taken only if it is a certified minimiser in its own right.
             for candidate in (x.round(), x):
                 if is_minimiser(A, y, cost, candidate, multipliers):
-                    reduced = cost - multipliers @ A
-                    return Solution(candidate, multipliers / divisor, reduced, method, independent)
-    raise RuntimeError(
-        "no answer passed the certificate: A is nearly singular or very badly scaled"
-    )
+                    reduced, largest = cost - multipliers @ A, float(abs(multipliers).max())
+                    return Solution(
+                        candidate, multipliers / divisor, reduced, method, independent, largest
+                    )
+    raise IllConditionedError
 
 
 def certified_point(A: Array, y: Array, cost: Array, tableau: Tableau) -> Array:

@@ -8,7 +8,7 @@ this bound is a minimiser, wherever x and lambda came from.
 import numpy as np
 
 from csreplica.arguments import Array, Mask
-from csreplica.matrices import Matrix, row_norms, smallest_entries
+from csreplica.matrices import EPSILON, Matrix, row_norms, smallest_entries
 
 # Relative: of a residual to its row, and of the duality gap to the objective.
 TOLERANCE = 1e-9
@@ -54,11 +54,11 @@ def is_only_minimiser(A: Array, x0: Array, multipliers: Array) -> bool:
     must hold by more than rounding could change, so this is a proof with no tolerance in it.
     """
     margin = (1 - 2 * x0) * (1 - multipliers @ A)
-    rounding = (len(A) + 2) * np.finfo(np.float64).eps * (1 + abs(multipliers) @ abs(A))
+    rounding = (len(A) + 2) * EPSILON * (1 + abs(multipliers) @ abs(A))
     return bool((margin > rounding).all())
 
 
-def proves_infeasible(A: Array, y: Array, witness: Array) -> bool:
+def proves_infeasible(A: Matrix, y: Array, witness: Array) -> bool:
     """Whether the combination `witness` of the rows asks for more, or less, than the box gives."""
     row, wanted = witness @ A, witness @ y
     excess = max(wanted - np.maximum(row, 0).sum(), np.minimum(row, 0).sum() - wanted)

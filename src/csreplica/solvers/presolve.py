@@ -2,32 +2,38 @@
 
 import numpy as np
 
-from csreplica.arguments import Array, Mask
-from csreplica.matrices import Matrix
+from csreplica.arguments import Array
+from csreplica.matrices import Matrix, triplets
 
-MAX_ROUNDS = 50
+MAX_ROUNDS = 100
 
 
-def forced_entries(A: Matrix, y: Array) -> tuple[Array, Mask]:
-    """x where it is forced (0 elsewhere), and which entries remain free. A is sparse.
+def forced_entries(A: Matrix, low: Array, high: Array, *, binary: bool) -> Array:
+    """Each entry of x that low <= A x <= high forces to 0 or to 1, and NaN for the others.
 
-    A row whose y is the least or the most that the box allows puts all its entries on a bound.
-    Only rows of whole numbers are used, for which the comparison is exact.
+    A row has some room between its limit and the least, or the most, that the box can give it. A
+    `binary` entry that would use more than this room cannot move. Other entries can move by any
+    small amount, and are forced only where there is no room at all.
+
+    An entry that is forced both ways leaves a row unsatisfied, for the caller to find.
     """
-    raising, lowering, fractional = A.copy(), A.copy(), A.copy()
-    raising.data, lowering.data = np.maximum(A.data, 0), np.maximum(-A.data, 0)
-    fractional.data = ((A.data != A.data.round()) | (abs(A.data) > 2**30)).astype(float)
-    x, free = np.zeros(A.shape[1]), np.ones(A.shape[1], dtype=bool)
-    exact = fractional @ free == 0
-    raising_t, lowering_t = raising.T, lowering.T
+    (row, column, entry), known = triplets(A), np.full(A.shape[1], np.nan)
     for _ in range(MAX_ROUNDS):
-        left = y - A @ x
-        least, most = exact & (left == -(lowering @ free)), exact & (left == raising @ free)
-        to_zero = free & (raising_t @ least + lowering_t @ most > 0)
-        to_one = free & (raising_t @ most + lowering_t @ least > 0)
-        if not (to_zero | to_one).any():
+        above = high - np.bincount(row, np.minimum(entry, 0), low.size)
+        below = np.bincount(row, np.maximum(entry, 0), low.size) - low
+        move = abs(entry) if binary else np.finfo(float).tiny
+        to_least, to_most = move > above[row], move > below[row]
+        if not (forced := to_least | to_most).any():
             break
-        # An entry forced both ways leaves a row unsatisfied, which the solver then reports.
-        x[to_one] = 1
-        free &= ~(to_zero | to_one)
-    return x, free
+        known[column[forced]] = (to_most == (entry > 0))[forced]
+        value = known[column]
+        free = np.isnan(value)
+        shift = np.bincount(row, entry * (value == 1), low.size)
+        low, high, row, column, entry = (
+            low - shift,
+            high - shift,
+            row[free],
+            column[free],
+            entry[free],
+        )
+    return known

@@ -1,15 +1,16 @@
 """`recover` on matrices that are degenerate, badly scaled, rounded or noisy."""
 
-import contextlib
 from itertools import product
 
+import cvxpy as cp
 import numpy as np
 import pandas as pd
 import pytest
 import scipy
 
 from csreplica import l1
-from csreplica.solvers import box_lp, interior_point
+from csreplica.solvers import band, box_lp
+from csreplica.solvers.cvxpy_backend import IllConditionedError
 
 
 def pooling(rng, m, n, density, rho):
@@ -117,11 +118,7 @@ def test_the_smallest_residual_is_right(kind):
 
 
 @pytest.mark.parametrize("kind", [np.array, scipy.sparse.csr_array])
-@pytest.mark.parametrize("interior_from", [0, 10**6])
-def test_uniqueness_under_a_tolerance_agrees_with_enumeration(kind, interior_from, monkeypatch):
-    monkeypatch.setattr(
-        interior_point, "SMALLEST", interior_from
-    )  # its multipliers give a quick proof
+def test_uniqueness_under_a_tolerance_agrees_with_enumeration(kind):
     everything, seen = np.array(list(product([0, 1], repeat=10))), set()
     for seed in range(40):
         data = l1.draw_instance(10, 0.9, 0.4, seed=seed)
@@ -184,8 +181,7 @@ def test_uniqueness_under_mild_noise_is_decided():
 
 
 def test_a_huge_entry_does_not_hide_a_residual():
-    with contextlib.suppress(RuntimeError):  # refusing is honest too
-        assert l1.recover([[1e10, 1], [1e10, 2]], [1, 2]).x == pytest.approx([0, 1])
+    assert l1.recover([[1e10, 1], [1e10, 2]], [1, 2]).x == pytest.approx([0, 1])
 
 
 def test_pandas_labels_in_a_row_in_a_tolerance_and_mistyped():
@@ -196,12 +192,143 @@ def test_pandas_labels_in_a_row_in_a_tolerance_and_mistyped():
         l1.recover(A, pd.Series({"c": 1, "b": 0, "A": 0}))
 
 
-def test_rounded_data_survive_an_exact_solve_that_cannot_be_certified(monkeypatch):
+def test_data_survive_an_exact_solve_that_cannot_be_certified(monkeypatch):
     def uncertified(*problem):
-        raise RuntimeError("no answer passed the certificate")
+        raise IllConditionedError
 
     monkeypatch.setattr("csreplica.l1.algorithms.recovery.minimise", uncertified)
     data = l1.draw_instance(40, 0.8, 0.2, seed=0)
     assert np.array_equal(l1.recover(six_digits(data.A), six_digits(data.y)).signal, data.x0)
-    with pytest.raises(RuntimeError, match="certificate"):
-        l1.recover(data.A, data.y)
+    assert np.array_equal(l1.recover(data.A, data.y).signal, data.x0)
+
+
+def test_a_signal_with_as_few_ones_at_the_edge_of_the_tolerance():
+    result = l1.recover([[8, 9]], [9], tolerance=1)
+    assert (result.unique, result.determined) == (False, False)
+
+
+@pytest.mark.parametrize("big", [10**7, 10**9, 10**12, 1_234_500_000])
+def test_whole_numbers_are_checked_exactly(big):
+    A = np.array([[big, 1], [3 * big, 2]])
+    for x0 in product([0, 1], repeat=2):
+        result = l1.recover(A, A @ x0)
+        assert (tuple(result.signal), result.residual) == (x0, 0)
+
+
+def test_long_whole_numbers_that_were_rounded():
+    data = l1.draw_instance(60, 0.7, 0.2, seed=0)
+    result = l1.recover(six_digits(1e9 * data.A), six_digits(1e9 * data.y))
+    assert result.determined
+    assert np.array_equal(result.signal, data.x0)
+
+
+@pytest.mark.parametrize("dilution", [1, 0.2])
+def test_noise_below_half_a_count_is_as_good_as_rounding(dilution, monkeypatch):
+    monkeypatch.delattr("csreplica.l1.algorithms.inexact_data.lowest")
+    rng = np.random.default_rng(0)
+    A = dilution * rng.permuted(np.tile(np.arange(100) < 4, (400, 1)), axis=1).T
+    x0 = rng.random(400) < 0.05
+    noise = 0.4 * dilution * rng.choice([-1, 0.3, 1], 100)
+    result = l1.recover(A, A @ x0 + noise, tolerance=0.4 * dilution)
+    assert result.determined
+    assert np.array_equal(result.signal, x0)
+
+
+@pytest.mark.parametrize("rows", [3, 9])
+def test_a_few_rounded_measurements(rows):
+    for seed in range(10):
+        data = l1.draw_instance(rows, 1, 0.6, seed=seed)
+        assert np.array_equal(l1.recover(data.A, data.y.round(4)).signal, data.x0)
+
+
+def test_a_measurement_that_rounds_to_zero():
+    assert l1.recover([[3e-5, 0], [0.51234, 1.1]], [0, 0.5123]).signal.tolist() == [1, 0]
+
+
+@pytest.mark.parametrize("levels", [(-1, 1), (1, -1), (2, 5), (0.25, -0.5)])
+def test_other_levels(levels):
+    data = l1.draw_instance(100, 0.6, 0.2, seed=0)
+    x0 = np.take(levels, data.x0.astype(int))
+    noise = np.random.default_rng(0).uniform(-0.01, 0.01, 60)
+    for y, tolerance in [
+        (data.A @ x0, 0),
+        (six_digits(data.A @ x0), 0),
+        (data.A @ x0 + noise, 0.01),
+    ]:
+        result = l1.recover(data.A, y, levels=levels, tolerance=tolerance)
+        assert result.determined
+        assert result.signal.tolist() == result.certain.tolist() == x0.tolist()
+
+
+def test_levels_are_checked_and_suggested():
+    with pytest.raises(ValueError, match="levels must be two different numbers"):
+        l1.recover([[1]], [1], levels=(1, 1))
+    with pytest.raises(ValueError, match="such as -1 and 1, give them as its levels"):
+        l1.recover(np.eye(2), [1, -1])
+
+
+@pytest.mark.parametrize(
+    ("y", "tolerance"),
+    [([True, False, True], 0), (pd.Series([True] * 3), 0), ([30.5, 28, 0], 0), ([30.5] * 3, 40)],
+)
+def test_yes_no_results_and_cycle_thresholds_are_refused(y, tolerance):
+    with pytest.raises(ValueError, match="are not sums"):
+        l1.recover([[1, 1, 0], [0, 1, 1], [1, 0, 1]], y, tolerance=tolerance)
+
+
+def test_columns_of_very_different_sizes():
+    for seed in range(15, 30):
+        rng = np.random.default_rng(seed)
+        A = rng.normal(size=(30, 40)) * 10 ** rng.uniform(-5, 5, 40)
+        x0 = rng.random(40) < 0.3
+        result = l1.recover(A, A @ x0)
+        assert result.determined
+        assert np.array_equal(result.signal, x0)
+
+
+@pytest.mark.parametrize(
+    "A",
+    [
+        np.vander(np.linspace(0, 1, 30), 24).T,
+        np.exp(-(np.subtract.outer(range(40), range(40)) ** 2) / 72),
+    ],
+    ids=["Vandermonde", "blur"],
+)
+def test_an_ill_conditioned_matrix_is_solved_or_named(A):
+    rng, solved = np.random.default_rng(0), 0
+    for x0 in rng.random((12, A.shape[1])) < 0.3:
+        try:
+            result = l1.recover(A, A @ x0)
+        except RuntimeError as error:
+            right, said = False, str(error)
+        else:
+            right, said = np.array_equal(result.signal, x0), result.reason
+        assert right or "too ill-conditioned" in said
+        solved += right
+    assert solved > 6
+
+
+def test_a_missing_solver_is_named(monkeypatch):
+    def missing(*problem, **options):
+        raise cp.SolverError("The solver HIGHS is not installed.")
+
+    monkeypatch.setattr(cp.Problem, "solve", missing)
+    monkeypatch.setattr(cp, "installed_solvers", list)
+    with pytest.raises(RuntimeError, match="pip install highspy"):
+        l1.recover([[1, 2]], [1], solver="cvxpy")
+
+
+def test_a_tall_matrix_needs_few_of_its_rows(monkeypatch):
+    heights, solve = [], band.solve_box
+    monkeypatch.setattr(
+        band, "solve_box", lambda A, *rest: heights.append(len(A)) or solve(A, *rest)
+    )
+    rng = np.random.default_rng(0)
+    A, x0 = rng.normal(size=(5000, 20)), rng.random(20) < 0.3
+    assert np.array_equal(l1.recover(A, (A @ x0).round(4)).signal, x0)
+    y = A @ (x0 / 2) + rng.uniform(-0.1, 0.1, 5000)
+    peer = scipy.optimize.linprog(
+        np.ones(20), np.vstack([A, -A]), np.append(y, -y) + 0.2, bounds=(0, 1)
+    )
+    assert l1.recover(A, y, tolerance=0.2).objective == pytest.approx(peer.fun)
+    assert 0 < max(heights) < 1000

@@ -55,7 +55,7 @@ def test_data_rounded_to_six_digits_give_the_signal(alpha):
         (dict(penalty="l0"), "penalty must be one of"),
         (dict(penalty="prior"), "rho must be a number"),
         (dict(rounds=-1), "rounds must be an integer"),
-        (dict(y=[5]), "y is not.*give `recover` a tolerance"),
+        (dict(y=[-5]), "y is not.*give `recover` a tolerance"),
     ],
 )
 def test_bad_arguments(options, message):

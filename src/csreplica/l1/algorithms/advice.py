@@ -1,15 +1,67 @@
-"""What the theory says about data that did not determine their signal."""
+"""What to tell a user whose data gave no signal."""
+
+import math
 
 import numpy as np
 import scipy
 
+from csreplica.l1.algorithms.rounding import Allowance
 from csreplica.l1.theory.finite_size import measurements_needed
 from csreplica.l1.theory.saddle import saddle_point
-from csreplica.matrices import Matrix, is_sparse
+from csreplica.matrices import (
+    Matrix,
+    column_norms,
+    dense,
+    is_sparse,
+    row_ranges,
+    unit_rows,
+)
 from csreplica.model.parameters import MAX_GAMMA
+from csreplica.model.problem import NOT_SUMS
+from csreplica.solvers.band import LARGEST_WHITENED, smallest_residual
+from csreplica.solvers.cvxpy_backend import InfeasibleError
 
 SHORTEST_SIGNAL, FEWEST_ROWS = 50, 10
 EDGE_TOLERANCE = 0.15
+
+
+def no_point_fits(data: Allowance) -> str:
+    return "y is not A @ x for any x with entries in [{:g}, {:g}]".format(*sorted(data.levels))
+
+
+def check_sums(data: Allowance) -> None:
+    """Refuse readings of another kind, which a wide tolerance would let pass for noisy sums."""
+    above, read = data.target - row_ranges(data.A)[1], data.y != 0
+    if read.any() and (above > 0)[read].all():
+        far = (above > dense(abs(data.A).max(axis=1)).ravel())[read].all()
+        if (above > data.at())[read].all() or (far and read.sum() > 2):
+            raise InfeasibleError(
+                f"{no_point_fits(data)}: every measurement that is not 0 is beyond its row's sum, "
+                f"by at least {above[read].min() * abs(data.span):.4g}. Check its units. {NOT_SUMS}"
+            )
+
+
+def unexplained(data: Allowance) -> str:
+    residual = smallest_residual(data.A, data.target) * abs(data.span)
+    return (
+        f"{no_point_fits(data)}: the smallest achievable residual, max |A x - y|, is "
+        f"{residual:.4g}. If y is noisy, give `recover` a tolerance above that. If the signal has "
+        "two other values, such as -1 and 1, give them as its levels"
+    )
+
+
+def shortest_column(A: Matrix) -> float:
+    """The least norm of a column that is not zero."""
+    norms = column_norms(A)
+    return float(norms[norms > 0].min(initial=np.inf))
+
+
+def is_ill_conditioned(A: Matrix) -> bool:
+    """Whether some direction is too faint for a solver, and yet not just a dependent row."""
+    if math.prod(A.shape) > LARGEST_WHITENED:
+        return False
+    sizes = np.linalg.svdvals(unit_rows(dense(A))[0])
+    return bool(((sizes > 1e-13 * sizes[0]) & (sizes < 1e-8 * sizes[0])).any())
 
 
 def acts_as_gaussian(A: Matrix) -> bool:

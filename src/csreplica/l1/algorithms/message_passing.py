@@ -13,6 +13,8 @@ from numpy.typing import ArrayLike
 
 from csreplica import arguments
 from csreplica.arguments import Array, Floats, Indices, Mask
+from csreplica.l1.algorithms.rounding import Allowance
+from csreplica.l1.algorithms.verdict import judge
 from csreplica.l1.theory.boundary import critical_point
 from csreplica.matrices import unit_rows
 from csreplica.model.parameters import checked_rho
@@ -46,12 +48,16 @@ class AmpResult:
     noise
         The noise level s that the algorithm estimated at each step. It needs no knowledge of the
         signal, and ``alpha * noise**2`` estimates the mean squared error before the step.
+    determined, reason
+        Whether `x` is the only 0/1 vector that fits, and what was shown: as for `Recovery`.
     """
 
     x: Array
     converged: bool
     iterations: int
     noise: Array
+    determined: bool
+    reason: str
 
 
 @dataclass(frozen=True)
@@ -175,7 +181,7 @@ def amp(A: ArrayLike, y: ArrayLike, rho: float, *, max_iterations: int = 1000) -
     --------
     >>> instance = draw_instance(1000, alpha=0.45, rho=0.9, gamma=10, seed=0)
     >>> result = amp(instance.A, instance.y, rho=0.9)
-    >>> result.converged, bool((result.x == instance.x0).all())
+    >>> result.determined, bool((result.x == instance.x0).all())
     (True, True)
     """
     rho = arguments.single("rho", checked_rho(rho))
@@ -188,4 +194,7 @@ def amp(A: ArrayLike, y: ArrayLike, rho: float, *, max_iterations: int = 1000) -
         if done[0] or s[0] <= least:
             best, least = x[0], s[0]
     converged = bool(done[0]) and fixes_every_entry(A, y, best)
-    return AmpResult(best + 0.0, converged, len(noise), np.array(noise))
+    verdict = judge(Allowance(A, y), best if done[0] else None)
+    return AmpResult(
+        best + 0.0, converged, len(noise), np.array(noise), verdict.determined, verdict.reason
+    )

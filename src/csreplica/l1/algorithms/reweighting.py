@@ -15,11 +15,12 @@ from csreplica import arguments, limits
 from csreplica.arguments import Array
 from csreplica.l1.algorithms.recovery import recover
 from csreplica.l1.algorithms.rounding import RECOVERED, Allowance, is_signal
+from csreplica.l1.algorithms.verdict import judge
 from csreplica.matrices import unit_rows
 from csreplica.model.parameters import checked_rho
 from csreplica.model.problem import checked_problem
 from csreplica.solvers.box_lp import certified_point, nudged
-from csreplica.solvers.cvxpy_backend import InfeasibleError
+from csreplica.solvers.cvxpy_backend import IllConditionedError, InfeasibleError
 from csreplica.solvers.tableau import Tableau
 
 # A penalty is given by its slopes, from x, the fraction of the rounds done, and rho.
@@ -66,21 +67,24 @@ class Reweighting:
         The certified minimiser of the last linear program. It explains y and lies in the box. For
         rounded data it is the 0/1 vector next to that, if one explains y to within the rounding.
     binary
-        Whether every entry of `x` is 0 or 1. If not, the signal was not found. If so, another
-        signal may fit too when A has few distinct entries, as a 0/1 matrix does.
+        Whether every entry of `x` is 0 or 1. If not, the signal was not found.
     rounds
         The linear programs solved after Eq. (3) itself.
+    determined, reason
+        Whether `x` is the only 0/1 vector that fits, and what was shown: as for `Recovery`.
     """
 
     x: Array
     binary: bool
     rounds: int
+    determined: bool
+    reason: str
 
 
 def descend(
     A: Array, y: Array, tableau: Tableau, x: Array, penalty: str, rho: float, rounds: int
-) -> Reweighting:
-    """Reweight from x, the optimum of Eq. (3) that `tableau` holds. The tableau is changed."""
+) -> tuple[Array, int]:
+    """The end point and the rounds made, from the optimum x of Eq. (3) that `tableau` holds."""
     slopes, made = PENALTIES[penalty], 0
     while made < rounds and not is_signal(x, x.round()):
         made += 1
@@ -89,8 +93,7 @@ def descend(
         x = certified_point(A, y, cost, tableau)
         if abs(slopes(x, 1.0, rho) - cost).max() < RECOVERED:  # no later round has another cost
             break
-    binary = bool(is_signal(x, x.round()))
-    return Reweighting(x.round() + 0.0 if binary else x, binary, made)
+    return x, made
 
 
 def reweighted(
@@ -122,7 +125,7 @@ def reweighted(
     >>> instance = draw_instance(200, alpha=0.42, rho=0.9, seed=0)
     >>> reweighted(instance.A, instance.y, rounds=0).binary
     False
-    >>> reweighted(instance.A, instance.y, penalty="prior", rho=0.9).binary
+    >>> reweighted(instance.A, instance.y, penalty="prior", rho=0.9).determined
     True
     """
     arguments.one_of("penalty", penalty, PENALTIES)
@@ -137,10 +140,16 @@ def reweighted(
     tableau.add_rows(rows, scaled)
     try:
         start = certified_point(rows, scaled, cost, tableau)
-    except InfeasibleError:  # where only the signal fits, rounding y can leave nothing that does
-        found = recover(A, y)
-        return Reweighting(found.x, found.signal is not None, 0)
-    end = descend(rows, scaled, tableau, start, penalty, rho, rounds)
+        x, made = descend(rows, scaled, tableau, start, penalty, rho, rounds)
+    except (InfeasibleError, IllConditionedError):
+        # Where only the signal fits, rounding y can leave nothing that does.
+        x, made = None, 0
+    data = Allowance(A, y)
     # With rounded data, the descent ends next to the signal and not on it.
-    signal = Allowance(A, y).signal_near(end.x)
-    return end if signal is None else Reweighting(signal, True, end.rounds)
+    signal = None if x is None else data.signal_near(x)
+    if x is None or (signal is None and is_signal(x, x.round())):
+        found = recover(A, y)
+        return Reweighting(found.x, found.signal is not None, made, found.determined, found.reason)
+    verdict = judge(data, signal)
+    end = x if signal is None else signal
+    return Reweighting(end, signal is not None, made, verdict.determined, verdict.reason)

@@ -41,7 +41,7 @@ def column(
     for cell, (data, tableau, _, _) in enumerate(warm_starts(experiment, counts)):
         A, y = data.A, data.y
         x = certified_point(A, y, np.ones(draws.n), tableau)
-        ends = [descend(A, y, deepcopy(tableau), x, name, rho, rounds).x for name in names]
+        ends = [descend(A, y, deepcopy(tableau), x, name, rho, rounds)[0] for name in names]
         recovered[:, cell] = is_signal(np.array([x, *ends]), data.x0)
     return recovered.astype(CELL)
 
