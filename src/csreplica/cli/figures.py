@@ -41,7 +41,7 @@ def add_commands(commands: Any) -> None:
         add("--gamma", type=numbers, help="one panel each (default: 0,2,10; 0 for pooling)")
         add("--solver", choices=("auto", "cvxpy"), default="auto", help="default: auto")
         add("--workers", type=int, metavar="K", help="processes (default: one for each core)")
-        add("--overwrite", action="store_true", help="replace files made with other settings")
+        add("--overwrite", action="store_true", help="replace damaged files, or another run's")
 
 
 def figure1(options: Namespace) -> None:

@@ -23,7 +23,11 @@ def add_commands(commands: Any) -> None:
     parser = commands.add_parser("recover", help=summary, description=summary)
     parser.set_defaults(run=recover)
     add = parser.add_argument
-    add("matrix", metavar="MATRIX", help=".npy, .npz, .mat, .xlsx or text; FILE:NAME picks a part")
+    add(
+        "matrix",
+        metavar="MATRIX",
+        help=".npy, .npz, .mat, .mtx, .xlsx or text; FILE:NAME for a part",
+    )
     add("measurements", metavar="MEASUREMENTS", help="the same; one value for each row")
     add("--out", type=Path, metavar="FILE", help="one entry a line (default: standard output)")
     add("--tolerance", type=float, default=0.0, help="the most that a measurement can be off")

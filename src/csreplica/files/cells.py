@@ -3,8 +3,11 @@
 import csv
 import io
 import warnings
+import zipfile
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import closing
 from functools import partial
+from itertools import islice
 from pathlib import Path
 from typing import IO, Any
 
@@ -15,6 +18,8 @@ from csreplica import limits
 SEPARATORS = ";\t|,"
 SHEETS = (".xlsx", ".xlsm")
 WORKBOOK_SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+BYTES_PER_CELL = 60  # more than a sheet's XML takes for a number
+PARTS, CELLS_IN_A_PART = 16, 1_000_000  # pandas holds each part several times over
 
 
 def choose(names: list[str], asked: str | None, usual: tuple[str, ...]) -> str:
@@ -30,16 +35,35 @@ def choose(names: list[str], asked: str | None, usual: tuple[str, ...]) -> str:
     return matches[0]
 
 
+def filled_rows(sheet: Any) -> Iterator[tuple[int, tuple[Any, ...]]]:
+    """Each row with a value, and its line. Cells that are only formatted do not count."""
+    sheet.reset_dimensions()
+    for line, row in enumerate(sheet.values):
+        if row and (end := max((i + 1 for i, v in enumerate(row) if v is not None), default=0)):
+            yield line, row[:end]
+
+
 def sheet_as_csv(path: Path, asked: str | None, usual: tuple[str, ...]) -> str:
-    # The warnings are about styles, which we do not read.
-    with warnings.catch_warnings(action="ignore"), pd.ExcelFile(path, engine="openpyxl") as file:
-        sheets = file.book.worksheets
-        filled = [s.title for s in sheets if any(v is not None for row in s.values for v in row)]
-        sheet = file.book[choose(filled, asked, usual)]
-        size = (sheet.max_row or 1) * (sheet.max_column or 1)
-        limits.check("cells in the sheet (use .npy)", size, limits.SHEET_CELLS)
-        frame = file.parse(sheet.title, header=None, dtype=object, keep_default_na=False)
-    return str(frame.to_csv(header=False, index=False, na_rep="#ERROR", lineterminator="\n"))
+    import openpyxl
+
+    what, rows, width = "cells in the sheet (use .npy)", {}, 0
+    with zipfile.ZipFile(path) as archive:
+        largest = max((item.file_size for item in archive.infolist()), default=0)
+    limits.check(what, largest / BYTES_PER_CELL, limits.SHEET_CELLS)
+    with (
+        warnings.catch_warnings(action="ignore"),  # about styles, which we do not read
+        closing(openpyxl.load_workbook(path, read_only=True, data_only=True)) as book,
+    ):
+        filled = [sheet.title for sheet in book.worksheets if any(filled_rows(sheet))]
+        for line, row in filled_rows(book[choose(filled, asked, usual)]):
+            rows[line], width = row, max(width, len(row))
+            limits.check(what, len(rows) * width, limits.SHEET_CELLS)
+    text = io.StringIO()
+    padded = (
+        (*rows[i], *[None] * (width - len(rows[i]))) if i in rows else () for i in range(line + 1)
+    )
+    csv.writer(text, lineterminator="\n").writerows(padded)
+    return text.getvalue()
 
 
 def split_rows(lines: Iterable[str], separator: str) -> Iterator[tuple[int, list[str]]]:
@@ -86,24 +110,30 @@ class Cells:
                     raise ValueError("it is not UTF-8 text; save it as CSV UTF-8 or as .xlsx")
                 yield line.lstrip("\ufeff")
 
-    def below(self, line: int, **options: Any) -> pd.DataFrame:
-        """The rows after this line that are not blank, indexed by line. An empty cell is NaN."""
-        spaces = self.separator == " "
-        widths = [len(t.split()) if spaces else t.count(self.separator) + 1 for t in self.lines()]
-        widest = max(widths[line:], default=1)
-        limits.check("cells", (len(widths) - line) * widest, 2 * limits.PROGRAM_ENTRIES)
+    def shape_below(self, line: int) -> tuple[int, int]:
+        """At most how many rows and columns follow this line."""
+        spaces, rows, widest = self.separator == " ", 0, 1
+        for text in islice(self.lines(), line, None):
+            rows += bool(text.strip())
+            widest = max(widest, len(text.split()) if spaces else text.count(self.separator) + 1)
+        limits.check("cells", rows * widest, 2 * limits.PROGRAM_ENTRIES)
+        return rows, widest
+
+    def below(self, line: int, shape: tuple[int, int], **options: Any) -> Iterator[pd.DataFrame]:
+        """The rows after this line that are not blank, in parts, indexed by line. Empty is NaN."""
         with self._open() as file, warnings.catch_warnings(action="ignore"):  # of mixed columns
             for _ in range(line):
                 file.readline()
-            frame = pd.read_csv(
+            for frame in pd.read_csv(
                 file,
-                sep=r"\s+" if spaces else self.separator,
-                names=range(widest),
+                sep=r"\s+" if self.separator == " " else self.separator,
+                names=range(shape[1]),
                 skipinitialspace=True,
                 skip_blank_lines=False,
                 keep_default_na=False,
                 na_values=["", "\t", "\N{NO-BREAK SPACE}"],
+                chunksize=max(shape[0] // PARTS, CELLS_IN_A_PART // shape[1]) + 1,
                 **options,
-            )
-        frame.index += line + 1
-        return frame.copy().dropna(how="all")  # the copy joins the columns, which is far quicker
+            ):
+                frame.index += line + 1
+                yield frame.copy().dropna(how="all")  # the copy joins the columns: far quicker

@@ -55,7 +55,8 @@ def read_records(
         if not found:
             raise ValueError(f"no column is called {column!r} among {header[:12]}{hint}")
         # Only this engine objects to an open quotation mark, which swallows the rows below it.
-        body = cells.below(start, dtype=object, engine="python").fillna("")
+        parts = cells.below(start, cells.shape_below(start), dtype=object, engine="python")
+        body = [row for part in parts for row in part.fillna("").itertuples()]
     except (csv.Error, pd.errors.ParserError) as error:
         raise ValueError(f"{path} is not valid CSV ({error}); check its quotation marks") from None
     except (ValueError, LookupError, zipfile.BadZipFile) as error:
@@ -65,7 +66,7 @@ def read_records(
         raise ValueError(f"{path}, line {start}: two columns are called {column!r}")
     unique = [f"{key} (again)" if key in keys[:i] else key for i, key in enumerate(keys)]
     records, breaks = {}, 0
-    for place, *written in body.itertuples():
+    for place, *written in body:
         breaks += "".join(written).count("\n")  # a quoted cell can span lines
         line = place + breaks
         row = [tidy(cell) for cell in written] + [""] * (len(keys) - len(written))

@@ -1,6 +1,7 @@
 """A matrix file and a measurements file, read and matched with each other."""
 
 import csv
+import math
 import zipfile
 import zlib
 from dataclasses import dataclass, replace
@@ -9,13 +10,22 @@ from typing import Any
 import numpy as np
 import scipy
 
-from csreplica import arguments
+from csreplica import arguments, limits
 from csreplica.arguments import Array
-from csreplica.files.arrays import BINARY, read_array, split_name
+from csreplica.files.arrays import ARRAYS, kind_of, read_array, split_name
 from csreplica.files.cells import Cells
-from csreplica.files.numbers import Table, could_be_keys, counts_up, separator_of_data, table_from
-from csreplica.matrices import Matrix, dense
-from csreplica.model.problem import row_order
+from csreplica.files.layout import (
+    INDEX_TITLE,
+    Table,
+    could_be_keys,
+    counts_up,
+    separator_of_data,
+    table_from,
+)
+from csreplica.files.numbers import number
+from csreplica.matrices import Matrix, dense, is_whole
+from csreplica.model.labels import row_order
+from csreplica.model.problem import NOT_SUMS
 
 MATRIX_NAMES, MEASUREMENT_NAMES = ("a", "matrix", "design"), ("y", "b", "measurements")
 # What the libraries raise for a file that is damaged or of another kind.
@@ -32,14 +42,11 @@ class System:
 def read_table(location: str, usual: tuple[str, ...], index: bool | None = None) -> Table:
     path, name = split_name(location)
     try:
-        if path.suffix.lower() in BINARY:
-            array = read_array(path, name, usual)
-            return Table(
-                array if scipy.sparse.issparse(array) else arguments.real_array("it", array)
-            )
+        if (kind := kind_of(path)) in ARRAYS:
+            array = read_array(path, kind, name, usual)
+            values = array if scipy.sparse.issparse(array) else arguments.real_array("it", array)
+            return Table(values, yes_no=array.dtype == bool)
         return table_from(Cells(path, separator_of_data, sheet=name, usual=usual), index)
-    except NotImplementedError:
-        raise ValueError(f"{location}: MATLAB 7.3 files cannot be read; save it with -v7") from None
     except OSError as error:
         raise ValueError(f"{location}: {error.strerror or error}") from None
     except (*UNREADABLE, scipy.io.matlab.MatReadError) as error:
@@ -50,11 +57,22 @@ def as_labels(values: Array) -> list[str]:
     return [f"{value:.15g}" for value in values]
 
 
+def has_index_title(table: Table) -> bool:
+    return bool(table.header and INDEX_TITLE.fullmatch(table.header[0]))
+
+
 def as_vector(table: Table, location: str, matrix: Table) -> tuple[Array, list[str] | None]:
     """The measurements as a row or a column, perhaps beside a numbering; and their labels."""
+    if table.yes_no:
+        raise ValueError(f"{location}: it holds TRUE and FALSE. {NOT_SUMS}")
+    limits.check(
+        f"measurements in {location}", math.prod(table.values.shape), limits.PROGRAM_ENTRIES
+    )
     values = np.atleast_1d(dense(table.values))
     if values.squeeze().ndim <= 1:
         return values.ravel(), table.labels if len(values) == values.size else table.header
+    if values.shape[1:] == (2,) and has_index_title(table):
+        return values[:, 1], as_labels(values[:, 0])
     if table.from_cells and table.labels is None:
         rows = set(matrix.labels or (as_labels(matrix.values[:, 0]) if matrix.from_cells else []))
         for keys, y in (pair for pair in (values.T, values) if len(pair) == 2):
@@ -62,6 +80,7 @@ def as_vector(table: Table, location: str, matrix: Table) -> tuple[Array, list[s
             shown = (
                 table.header
                 or (y != y.round()).any()
+                or (keys.size > 2 and counts_up(np.sort(keys)) and not table.bare_commas)
                 or (keys.size > 2 and set(as_labels(keys)) == rows)
             )
             if could_be_keys(keys) and shown and (keys.size > 2 or counts_up(keys)):
@@ -92,24 +111,49 @@ def without_numbered_header(table: Table, y: Array, location: str, header: bool 
     )
 
 
+def stands_out(column: Array, rest: Array) -> bool:
+    """Whether most of a column is neither 0 nor 1, beside a design of nothing else."""
+    odd = np.count_nonzero((column != 0) & (column != 1))
+    return bool(min(rest.shape) > 2 and 2 * odd > column.size and ((rest == 0) | (rest == 1)).all())
+
+
+def may_number_rows(table: Table) -> bool:
+    left, rest = table.values[:, 0], table.values[:, 1:]
+    if has_index_title(table) or stands_out(left, rest) or (left.size > 2 and counts_up(left)):
+        return True
+    # Keys, but for a few that are repeated:
+    are_keys = is_whole(left) and np.unique(left).size >= max(0.8 * left.size, 2)
+    unlike_the_rest = are_keys and (
+        not is_whole(rest) or (left.size > 2 and left.max() > rest.max())
+    )
+    return table.labels is None and unlike_the_rest
+
+
 def without_numbered_index(
     table: Table, labels: list[str] | None, location: str, index: bool | None
 ) -> Table:
     """The same for a first column that only numbers the rows."""
     left, rest = table.values[:, 0], table.values[:, 1:]
-    if index is None and rest.size and left.size > 1 and could_be_keys(left):
-        unlike_the_rest = (rest != rest.round()).any() or (
-            left.size > 2 and left.max() > rest.max()
-        )
-        if table.labels is None and left.size > 2 and set(labels or []) == set(as_labels(left)):
+    if index is None and rest.size:
+        shared = set(map(number, labels or [])) == set(left.tolist()) and np.unique(left).size > 2
+        if shared and table.labels is None:
             index = True
-        elif (table.labels is None and unlike_the_rest) or (left.size > 2 and counts_up(left)):
+        elif may_number_rows(table):
             raise ValueError(
                 f"{location}: does its first column number the rows? Pass --index or --no-index"
             )
-    if not index or (table.labels is not None and not counts_up(left)):
-        return table
-    return Table(rest, table.header and table.header[1:], table.labels or as_labels(left))
+    if index and (table.labels is None or may_number_rows(table)):
+        table = Table(rest, table.header and table.header[1:], table.labels or as_labels(left))
+    if (
+        index is not False
+        and table.values.size
+        and stands_out(table.values[:, -1], table.values[:, :-1])
+    ):
+        raise ValueError(
+            f"{location}: its last column is unlike the others, which hold only 0 and 1. "
+            "Remove it, or pass --no-index if it is part of the matrix"
+        )
+    return table
 
 
 def read_system(
@@ -120,7 +164,8 @@ def read_system(
     Parameters
     ----------
     matrix, measurements
-        Paths of .npy, .npz, .mat, .xlsx or text files. ``FILE:NAME`` picks an array or a sheet.
+        Paths of .npy, .npz, .mat, .mtx, .xlsx or text files. ``FILE:NAME`` picks an array or a
+        sheet.
     header, index
         Whether a first row or column of the matrix that holds only numbers is a numbering.
     """
@@ -147,7 +192,6 @@ def read_system(
         raise ValueError(
             f"{matrix} has shape {shape}, but {measurements} has {y.size} values{hint}"
         )
-    if labels and table.labels and len(labels) == y.size:
-        found, wanted = ([label.casefold() for label in side] for side in (labels, table.labels))
-        y = y[row_order(found, wanted, measurements)]
+    if labels and len(labels) == y.size:
+        y = y[row_order(labels, table.labels, measurements)]
     return System(table.values, y, table.header)

@@ -1,7 +1,6 @@
 """The one check on a matrix and measurements that a user brings."""
 
 import math
-from collections.abc import Hashable, Sequence
 from typing import Any
 
 import numpy as np
@@ -10,34 +9,9 @@ import scipy
 from csreplica import arguments, limits
 from csreplica.arguments import Array
 from csreplica.matrices import Matrix, dense, is_sparse
+from csreplica.model.labels import in_row_order
 
 NOT_SUMS = "Yes/no results and cycle thresholds are not sums, and cannot be decoded as such"
-
-
-def row_order(labels: Sequence[Hashable], wanted: Sequence[Hashable], name: str) -> list[int]:
-    """Where each wanted row is among `labels`. If they share no label, rows go by position."""
-    if not set(labels) & set(wanted):  # one side may hold as text what the other holds as numbers
-        labels, wanted = list(map(str, labels)), list(map(str, wanted))
-    if list(labels) == list(wanted) or not set(labels) & set(wanted):
-        return list(range(len(labels)))
-    place = {label: position for position, label in enumerate(labels)}
-    if len(place) < len(labels) or len(set(wanted)) < len(wanted):
-        raise ValueError(f"{name}: a label is repeated, so the rows cannot be matched")
-    if missing := [label for label in wanted if label not in place]:
-        raise ValueError(f"{name}: it has no measurement for the matrix's row {missing[0]!r}")
-    return [place[label] for label in wanted]
-
-
-def in_row_order(A: Any, values: Any, name: str = "y") -> Any:
-    """The values in the order of A's rows, if both are pandas objects with labels."""
-    if not (hasattr(A, "loc") and hasattr(values, "loc")):
-        return values
-    if values.ndim == 2:
-        values = values.iloc[:, 0] if values.shape[1] == 1 else values.squeeze(axis=0)
-    unlabelled = any(list(side.index) == list(range(len(side))) for side in (A, values))
-    if values.shape != (len(A),) or (unlabelled and set(A.index) != set(values.index)):
-        return values
-    return values.iloc[row_order(values.index, A.index, name)]
 
 
 def checked_matrix(A: Any, name: str, most: int) -> Matrix:

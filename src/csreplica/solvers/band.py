@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -25,7 +26,11 @@ class Band:
     def centre(self) -> Array:
         return (self.low + self.high) / 2
 
-    @property
+    @cached_property
+    def sizes(self) -> Array:
+        return row_sizes(self.A)
+
+    @cached_property
     def half(self) -> Array:
         return (self.high - self.low) / 2
 
@@ -42,6 +47,8 @@ class Band:
         return bool((np.maximum(self.low, least) > np.minimum(self.high, most)).any())
 
     def rows(self, kept: Mask) -> "Band":
+        if kept.all():
+            return self
         return Band(self.A[kept], self.low[kept], self.high[kept])
 
     def narrowed(self, share: float) -> "Band":
@@ -79,10 +86,10 @@ class Band:
         those that x breaks most, until x breaks none. That takes time linear in the rows.
         """
         rows, batch = self.low.size, x.size + SPARE_ROWS
-        used, sizes = np.arange(rows) % max(rows // batch, 1) == 0, row_sizes(self.A)
+        used = np.arange(rows) % max(rows // batch, 1) == 0
         while True:
             yield used
-            excess = np.where(used, 0, self.excess(x) / sizes)
+            excess = np.where(used, 0, self.excess(x) / self.sizes)
             worst = np.argsort(-excess)[:batch]
             if not excess[worst[0]] > TOLERANCE:
                 return
@@ -104,7 +111,7 @@ def lowest(band: Band, cost: Array, solver: str = "auto", *, another: bool = Fal
     x, multipliers, n = np.empty(cost.size), np.zeros(band.low.size), cost.size
     for used in band.working_rows(x):
         part = band.rows(used)
-        half = part.half * (part.half > TOLERANCE * row_sizes(part.A))
+        half = part.half * (part.half > TOLERANCE * band.sizes[used])
         wide = with_slack(part.A, 2 * half)
         solution = solve_box(wide, part.centre + half, np.pad(cost, (0, wide.shape[1] - n)), solver)
         x[:], multipliers[used] = solution.x[:n], solution.multipliers
@@ -120,7 +127,7 @@ def least_cost(band: Band, cost: Array, multipliers: Array) -> tuple[float, Arra
     """A bound below cost . x on the band, valid for any multipliers; and their reduced costs."""
     reduced = cost - multipliers @ band.A
     bound = multipliers @ band.centre - abs(multipliers) @ band.half + np.minimum(reduced, 0).sum()
-    terms = row_sizes(band.A) * cost.size**0.5 + abs(band.centre)
+    terms = band.sizes * cost.size**0.5 + abs(band.centre)
     return float(bound - (multipliers.size + 2) * EPSILON * abs(multipliers) @ terms), reduced
 
 

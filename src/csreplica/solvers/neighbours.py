@@ -1,18 +1,19 @@
 """Another 0/1 vector in a band, one, two or three changes away from a given one.
 
-Changing an entry adds or subtracts a column. Each column is boiled down to one number, its key, and
-a few changes can stay in the band only if their keys nearly cancel. With the keys sorted, all such
-pairs are found in one pass from both ends, and all triples in N such passes.
+Changing an entry adds or subtracts a column. Each column is boiled down to one number, its key,
+and a few changes can stay in the band only if their keys nearly cancel. So for each pair of keys we
+look up the keys that would cancel it, in a table that rules most pairs out at a glance.
 """
 
 import numpy as np
 
-from csreplica.arguments import Array, Indices
-from csreplica.matrices import EPSILON, row_sizes
+from csreplica.arguments import Array, Indices, Mask
+from csreplica.matrices import EPSILON
 from csreplica.solvers.band import Band
 from csreplica.solvers.certificate import TOLERANCE
 from csreplica.solvers.simplex import compiled
 
+CELLS_PER_KEY = 256
 WORK = 30_000_000  # rows compared, before the search gives up
 
 
@@ -28,47 +29,64 @@ def first_broken_row(A: Array, low: Array, high: Array, columns: Indices, signs:
 
 
 @compiled
+def occupied_cells(keys: Array, window: float, reach: float) -> tuple[Mask, float]:
+    """Which parts of [-reach, reach] are within `window` of a key, and the parts in one unit."""
+    occupied = np.zeros(CELLS_PER_KEY * keys.size + 3, dtype=np.bool_)
+    scale, marked = (occupied.size - 3) / (2 * reach), 0
+    for key in keys:
+        end = int((key + window + reach) * scale) + 2
+        occupied[max(marked, int((key - window + reach) * scale) - 1) : end] = True
+        marked = end
+    return occupied, scale
+
+
+@compiled
 def cancelling(
     A: Array, low: Array, high: Array, signs: Array, keys: Array, window: float
 ) -> tuple[Indices, int]:
     """Columns whose changes fit together, or none; and up to how many all sets were tried."""
     order, n, work = np.argsort(keys), keys.size, 0
     keys, chosen = keys[order], np.empty(3, dtype=np.int64)
-    for j in range(n):
-        chosen[0] = order[j]
-        if abs(keys[j]) <= window and first_broken_row(A, low, high, chosen[:1], signs) == low.size:
-            return chosen[:1], 0
-    for third in range(-1, n):  # -1 stands for no third column
-        size, rest, top = (2, 0.0, n - 1) if third < 0 else (3, keys[third], n - 1)
-        chosen[2], bottom = order[third], third + 1
-        while bottom < top:
-            total = rest + keys[bottom] + keys[top]
-            if abs(total) <= window:
-                for j in range(top, bottom, -1):
-                    if rest + keys[bottom] + keys[j] < -window:
-                        break
-                    chosen[0], chosen[1] = order[bottom], order[j]
-                    row = first_broken_row(A, low, high, chosen[:size], signs)
-                    if row == low.size:
-                        return chosen[:size], size - 1
-                    work += row + 1
-                if work > WORK:
-                    return chosen[:0], size - 1
-            too_large = total > window
-            top, bottom = top - too_large, bottom + (not too_large)
+    reach, negatives = 2 * np.abs(keys).max() + window, np.searchsorted(keys, 0.0)
+    occupied, scale = occupied_cells(keys, window, reach)
+    for i in range(-2, n):  # -2 and -1 are the rounds for single changes and for pairs
+        size = min(i + 3, 3)
+        # Two of any three keys have the same sign, so only such pairs need a third.
+        first, last = (
+            (0, n if i == -1 else 1) if i < 0 else (i + 1, negatives if i < negatives else n)
+        )
+        start, weight = (keys[i] if size == 3 else 0.0), (1.0 if size > 1 else 0.0)
+        for j in range(first, last):
+            wanted = -start - weight * keys[j]
+            if not occupied[np.uint64((wanted + reach) * scale)]:
+                continue
+            for k in range(np.searchsorted(keys, wanted - window), n):
+                if keys[k] > wanted + window:
+                    break
+                if k == i or (k == j and size > 1):
+                    continue
+                chosen[0], chosen[1], chosen[2] = order[k], order[j], order[i]
+                row = first_broken_row(A, low, high, chosen[:size], signs)
+                if row == low.size:
+                    return chosen[:size], size - 1
+                work += row + 1
+            if work > WORK:
+                return chosen[:0], size - 1
     return chosen[:0], 3
 
 
 def near_rival(band: Band, x: Array) -> tuple[Array | None, int]:
     """A neighbour of x in a band with a dense matrix; and within how many changes none was left."""
-    image, sizes = band.A @ x, row_sizes(band.A)
+    image, sizes = band.A @ x, band.sizes
     low, high = band.low - image, band.high - image
     room = np.maximum(-low, high) / sizes
     # Mixing rows tells more columns apart, but adds up their room. So only tight rows are mixed.
     mixed = (room <= TOLERANCE) | (np.arange(room.size) == room.argmin())
     weights, signs = mixed * np.sqrt(np.arange(2, room.size + 2) + np.pi), 1 - 2 * x
     keys = signs * (weights / sizes @ band.A)
-    window = weights @ (room + 8 * room.size * EPSILON)
+    window = min(
+        weights @ (room.clip(max=x.size) + 8 * room.size * EPSILON), 3 * abs(keys).max() + 1
+    )
     changes, searched = cancelling(np.ascontiguousarray(band.A), low, high, signs, keys, window)
     rival = x.copy()
     rival[changes] += signs[changes]

@@ -1,7 +1,10 @@
 """The same tasks on a Dask cluster."""
 
+import logging
+import queue
 from collections.abc import Callable, Generator, Iterator, Sequence
-from contextlib import contextmanager
+from concurrent.futures import CancelledError
+from contextlib import contextmanager, suppress
 from functools import partial
 from typing import Any
 
@@ -9,6 +12,8 @@ from csreplica.sweeps.workers import Point, Result, numbered, one_blas_thread
 
 # Tasks travel in batches, since Dask spends a millisecond or two on each thing that it schedules.
 BATCHES, LARGEST_BATCH = 500, 50
+PATIENCE = 5  # seconds without a result, before asking whether there are workers
+LOST = "the Dask scheduler was lost. With a checkpoint, the same run resumes where it stopped"
 
 
 @contextmanager
@@ -34,20 +39,46 @@ def run_batch(
         return [numbered(function, *pair) for pair in batch]
 
 
+def finished(futures: list[Any], client: Any) -> Iterator[Any]:
+    """Each future once it is done. Workers may be queued for hours, so their lack is no error."""
+    done: queue.SimpleQueue[Any] = queue.SimpleQueue()
+    for future in futures:
+        future.add_done_callback(done.put)
+    left, had_workers = len(futures), True
+    while left:
+        try:
+            yield done.get(timeout=PATIENCE)
+            left -= 1
+        except queue.Empty:
+            if client.status != "running":
+                raise ConnectionError(LOST) from None
+            if not (has_workers := bool(client.nthreads())) and had_workers:
+                logging.getLogger("csreplica").warning(
+                    "The Dask cluster has no workers. Waiting for one; Ctrl-C stops. "
+                    "To start one: dask worker %s --nthreads 1",
+                    client.scheduler.address,
+                )
+            had_workers = has_workers
+
+
 def run_on_cluster(
     function: Callable[..., Result], tasks: Sequence[Point], client: Any
 ) -> Generator[tuple[int, Result], None, None]:
     """Yield each task's index and result. Dask gives a dead worker's tasks to the others."""
     with connection(client) as connected:
-        from distributed import as_completed
+        from distributed.comm import CommClosedError
 
         size = min(max(1, len(tasks) // BATCHES), LARGEST_BATCH)
         pairs = list(enumerate(tasks))
         batches = [pairs[start : start + size] for start in range(0, len(pairs), size)]
         futures = connected.map(partial(run_batch, function), batches, pure=False)
         try:
-            for future in as_completed(futures, loop=connected.loop):
+            for future in finished(futures, connected):
                 yield from future.result()
                 future.release()
+        except (CancelledError, CommClosedError):
+            raise ConnectionError(LOST) from None
         finally:
-            connected.cancel(futures)
+            if connected.status == "running":
+                with suppress(OSError):
+                    connected.cancel(futures)

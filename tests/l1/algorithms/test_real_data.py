@@ -189,7 +189,7 @@ def test_pandas_labels_in_a_row_in_a_tolerance_and_mistyped():
     y, tolerance = pd.DataFrame([{"c": 1.2, "b": 0, "a": 0}]), pd.Series({"c": 0.3, "b": 0, "a": 0})
     assert l1.recover(A, y, tolerance=tolerance).signal.tolist() == [0, 0, 1]
     with pytest.raises(ValueError, match="row 'a'"):
-        l1.recover(A, pd.Series({"c": 1, "b": 0, "A": 0}))
+        l1.recover(A, pd.Series({"c": 1, "b": 0, "d": 0}))
 
 
 def test_data_survive_an_exact_solve_that_cannot_be_certified(monkeypatch):

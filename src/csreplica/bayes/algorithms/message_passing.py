@@ -5,10 +5,11 @@ matrix. A plain matrix is one strip, with a 1 x 1 matrix J.
 """
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal, TypeAlias
 
 import numpy as np
+import scipy
 from numpy.typing import ArrayLike
 
 from csreplica import arguments
@@ -17,9 +18,10 @@ from csreplica.bayes.instances import CoupledInstance, Strip, checked_sections
 from csreplica.model.parameters import LARGEST
 from csreplica.model.priors import SignalPrior, check_prior, power_and_variance
 
-Status: TypeAlias = Literal["converged", "max_steps", "diverged"]
+Status: TypeAlias = Literal["converged", "max_steps", "diverged", "misfit"]
 
 RUNAWAY = 10  # in theory the residual's power never grows; this much growth is divergence
+FALSE_ALARM = 1e-6  # the chance that noise alone is called a misfit
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,10 +33,12 @@ class AmpResult:
     x
         The estimate, flat. After divergence it is the last one before the residual ran away.
     status
-        "converged", "max_steps" or "diverged". Converged means that `x` stopped moving, which
-        it also does at a poor fixed point: look at `predicted_mse[-1]`.
+        "converged", "max_steps", "diverged" or "misfit". Converged means that `x` stopped moving,
+        which it also does at a poor fixed point: look at `predicted_mse[-1]`. Misfit means that it
+        stopped where the residual does not look like noise, so that `x` is probably wrong.
     predicted_mse
-        AMP's own estimate of its error per section, at the start and after each step.
+        AMP's own estimate of its error per section, at the start and after each step. Unless
+        the residual looks like noise, `amp` counts it all as error in the last one.
     mse
         The true error per section at the same times, or None if the signal was not given.
     block_mse
@@ -57,11 +61,19 @@ class AmpResult:
 
 
 def iterates(
-    prior: SignalPrior, strips: Sequence[Strip], J: Array, y: Array, known: Array, damping: float
+    prior: SignalPrior,
+    strips: Sequence[Strip],
+    J: Array,
+    squares: Array,
+    y: Array,
+    known: Array,
+    damping: float,
 ) -> Iterator[tuple[Array, Array]]:
     """Yield the estimate and each block's predicted error, until the residual runs away.
 
     `known` has one row for each block of the signal, which is NaN unless the block is revealed.
+    `squares` holds each column's squared length, relative to what J says: a longer column sees its
+    entry with a higher snr.
     """
     blocks, L, dtype = len(J), known.size // prior.B, strips[0].entries.dtype
     hidden = np.isnan(known[:, 0])
@@ -75,6 +87,8 @@ def iterates(
     power = J.mean() * v
     rounding = max((4 * float(np.finfo(dtype).eps)) ** 2 * power, LARGEST**-2)
     ceiling = RUNAWAY * (np.mean(y**2) + power)
+    inverse = np.divide(1, squares, out=np.zeros(x.size), where=squares > 0)
+    strength = 1 / np.mean(1 / squares.reshape(L, -1), axis=1)  # a section has one snr
     while True:
         yield x.ravel(), error
         field = np.zeros(x.size)
@@ -86,13 +100,14 @@ def iterates(
             for r in rows:
                 field[strips[r].columns] += residual[r].astype(dtype) @ strips[r].entries / noise[r]
         snr = y.size / L * (1 / noise) @ J / blocks  # Eq. (15)
-        observed = x + field.reshape(x.shape) / snr[:, None]
-        mean, variance = prior.denoise(observed.reshape(L, -1), snr.repeat(L // blocks))
+        observed = x + (field * inverse).reshape(x.shape) / snr[:, None]
+        mean, variance = prior.denoise(observed.reshape(L, -1), strength * snr.repeat(L // blocks))
         if not (np.mean(residual**2) <= ceiling and np.isfinite(mean).all()):
             return
         error = hidden * variance.reshape(blocks, -1).mean(axis=1)
         x = np.where(hidden[:, None], damping * x + (1 - damping) * mean.reshape(x.shape), known)
-        echo = (J @ error / blocks / noise)[:, None] * residual
+        felt = hidden * (strength * variance).reshape(blocks, -1).mean(axis=1)
+        echo = (J @ felt / blocks / noise)[:, None] * residual
         onsager = damping * onsager + (1 - damping) * echo
 
 
@@ -112,6 +127,7 @@ def run(
     prior: SignalPrior,
     strips: Sequence[Strip],
     J: Array,
+    squares: Array,
     y: Array,
     known: Array,
     signal: Array | None,
@@ -129,7 +145,7 @@ def run(
     status: Status = "diverged"
     predicted, errors, previous = [], [], known.ravel()
     with np.errstate(all="ignore"):  # `iterates` ends before it would yield a NaN
-        for step, (x, error) in enumerate(iterates(prior, strips, J, y, known, damping)):
+        for step, (x, error) in enumerate(iterates(prior, strips, J, squares, y, known, damping)):
             predicted.append(error.mean())
             if signal is not None:
                 errors.append(prior.B * ((x - signal) ** 2).reshape(error.size, -1).mean(axis=1))
@@ -141,6 +157,29 @@ def run(
     if signal is None:
         return AmpResult(x, status, np.array(predicted), None, None)
     return AmpResult(x, status, np.array(predicted), np.mean(errors, axis=1), np.array(errors))
+
+
+def with_residual_checked(
+    result: AmpResult, phi: Floats, y: Array, squares: Array, scale: float
+) -> AmpResult:
+    """Withdraw a confidence that the residual contradicts. `scale` is the J of a plain matrix.
+
+    AMP takes whatever it cannot explain for noise. But noise does not line up with any one column,
+    while the residual of a few wrong entries lines up with theirs.
+    """
+    residual = y - phi @ result.x.astype(phi.dtype)
+    power = np.mean(residual**2)
+    rounding = (100 * np.finfo(phi.dtype).eps) ** 2 * np.mean(y**2)
+    if not (power > rounding and power / scale > result.predicted_mse[-1]):
+        return result
+    overlap = (residual / power**0.5).astype(phi.dtype) @ phi
+    chance = scipy.special.erfc(np.nanmax(abs(overlap) / np.sqrt(2 * squares)))
+    if chance * squares.size > FALSE_ALARM and result.status != "diverged":
+        return result
+    predicted = np.append(result.predicted_mse[:-1], min(power / scale, LARGEST**2))
+    return replace(
+        result, status="misfit" if result.converged else result.status, predicted_mse=predicted
+    )
 
 
 def amp(
@@ -164,8 +203,8 @@ def amp(
         The distribution of one section: a `Prior`, or any other `SignalPrior`.
     phi, y
         The matrix, float32 or float64, and the measurements. The theory needs independent entries
-        of mean zero. Their common variance is measured, so it need not be 1/L. Labelled pandas rows
-        are matched by label.
+        of mean zero. Each column's variance is measured, so it need not be 1/L, nor the same for
+        all. Labelled pandas rows are matched by label.
     signal
         The true signal, flat, if `mse` is wanted. The estimate does not depend on it.
     max_steps, tolerance
@@ -194,7 +233,11 @@ def amp(
         signal = signal.ravel()
     J, nothing_known = np.array([[mean_square * N / prior.B]]), np.full((1, N), np.nan)
     strips = [Strip(np.arange(N), phi)]
-    return run(prior, strips, J, y, nothing_known, signal, max_steps, tolerance, damping)
+    squares = np.einsum("ij,ij->j", phi, phi).astype(np.float64)
+    options = signal, max_steps, tolerance, damping
+    result = run(prior, strips, J, squares / squares.mean(), y, nothing_known, *options)
+    with np.errstate(all="ignore"):
+        return with_residual_checked(result, phi, y, squares, J.item())
 
 
 def coupled_amp(
@@ -228,4 +271,5 @@ def coupled_amp(
             f"prior must have the instance's B = {signal.size // instance.L}, got B = {prior.B}"
         )
     known = np.where(coupling.boundary[:, None], signal.reshape(coupling.blocks, -1), np.nan)
-    return run(prior, instance.strips, coupling.J, y, known, signal, max_steps, tolerance, damping)
+    options = signal, max_steps, tolerance, damping
+    return run(prior, instance.strips, coupling.J, np.ones(signal.size), y, known, *options)

@@ -23,6 +23,7 @@ from csreplica.solvers.cvxpy_backend import InfeasibleError
 
 SHORTEST_SIGNAL, FEWEST_ROWS = 50, 10
 EDGE_TOLERANCE = 0.15
+SPARE_ROWS = 10
 
 
 def no_point_fits(data: Allowance) -> str:
@@ -91,4 +92,7 @@ def estimate_measurements(A: Matrix, objective: float) -> int | None:
         return float(saddle_point(rows / n, rho, gamma).free_energy - objective / n)
 
     rho = 1.0 if excess(1) <= 0 else scipy.optimize.brentq(excess, 0, 1, xtol=1e-6)
-    return max(int(measurements_needed(n, rho, gamma)), int(rows) + 1)
+    needed = max(int(measurements_needed(n, rho, gamma)), int(rows) + 1)
+    # With few distinct entries, so few rows may leave two columns, or sums of them, alike.
+    rows_that_differ = needed * np.mean(A[:, 1:] != A[:, :-1])
+    return needed if rows_that_differ >= 2 * math.log(n) + SPARE_ROWS else None

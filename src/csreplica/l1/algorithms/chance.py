@@ -9,15 +9,15 @@ This is an estimate for a matrix without hidden structure, and never a proof.
 """
 
 from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
 import scipy
 
 from csreplica.arguments import Array, Indices
-from csreplica.matrices import row_sizes
 from csreplica.solvers.band import Band
 
-NEGLIGIBLE = 1e-9
+NEGLIGIBLE = 1e-6
 FIRST_ROWS = 32  # the rows are doubled until they suffice, since most are not needed
 DEPENDENT = 1e-4  # a row with less than this share of its spread left tells nothing new
 SAFETY = 1.1  # on each row's chance, since a sum of few entries is not quite Gaussian
@@ -48,21 +48,25 @@ def fresh_spreads(rows: Array) -> tuple[Array, Array]:
     return spreads, share * (share > DEPENDENT)
 
 
-def log_choose(n: int, k: Indices | float) -> Array:
+def log_choose(n: Indices | int, k: Indices) -> Array:
     log_factorial = scipy.special.gammaln
     return np.asarray(log_factorial(n + 1) - log_factorial(k + 1) - log_factorial(n - k + 1))
 
 
-def log_counts(n: int, ones: float, searched: int) -> tuple[Indices, Array]:
-    """Some numbers of changes, and ln of how many vectors each stands for.
+@lru_cache(maxsize=64)
+def log_counts(n: int, ones: int, searched: int) -> tuple[Indices, Array]:
+    """Some distances from the truth, and ln of how many possible answers each stands for.
 
-    For a wrong answer, a vector with as many ones as the answer must have fitted by chance. So no
-    more than those are counted, n + 1 times over for each number of ones, unless n is small.
+    A wrong answer needs a vector with as many ones as the answer to have fitted by chance. The
+    algorithms favour few ones, so it drops at least as many of the truth's ones as it adds. Only
+    such vectors are counted, unless n is small.
     """
     changes = np.unique(np.geomspace(searched + 1, n, 24).round().astype(np.int64))
     vectors = log_choose(n, changes)
     if n >= ALL_WEIGHTS_BELOW:
-        vectors = np.minimum(vectors, log_choose(n, ones) + np.log(n + 1))
+        added = np.minimum(changes // 2, ones) * np.arange(9)[:, None] // 8
+        counts = log_choose(n, added) + log_choose(ones + changes - 2 * added, ones - added)
+        vectors = np.minimum(vectors, counts.max(axis=0) + np.log(ones + 1))
     return changes, vectors + np.log(np.diff(changes, append=n + 1))
 
 
@@ -76,12 +80,12 @@ def are_even(squares: Array, rows: int) -> bool:
 @np.errstate(all="ignore")  # whatever overflows or is NaN counts as no evidence
 def chance_of_a_wrong_fit(band: Band, signal: Array, searched: int) -> Chance:
     """For a band with a dense matrix, and no rival within `searched` changes of `signal`."""
-    (count, n), sizes = band.A.shape, row_sizes(band.A)
+    (count, n), sizes = band.A.shape, band.sizes
     squares = np.einsum("ij,ij,i->j", band.A, band.A, sizes**-2.0)
     squares /= squares.mean()
     if count < 2 or not squares.min() > 0:
         return Chance(False, False)
-    changes, vectors = log_counts(n, signal.sum(), searched)
+    changes, vectors = log_counts(n, int(signal.sum()), searched)
     faintest = np.log(2 * np.pi * np.sort(squares).cumsum()[changes - 1]) / 2  # the worst columns
     used, best_first = FIRST_ROWS, np.argsort(band.half / sizes, kind="stable")
     while True:

@@ -16,8 +16,9 @@ from csreplica.l1.algorithms.inexact_data import Answer, is_binary, judged, mini
 from csreplica.l1.algorithms.rounding import Allowance
 from csreplica.l1.algorithms.verdict import Verdict, certain_entries, judge
 from csreplica.matrices import is_sparse
+from csreplica.model.labels import in_row_order
 from csreplica.model.parameters import LARGEST
-from csreplica.model.problem import checked_problem, in_row_order
+from csreplica.model.problem import checked_problem
 from csreplica.solvers.box_lp import SOLVERS
 from csreplica.solvers.cvxpy_backend import IllConditionedError, InfeasibleError
 

@@ -44,8 +44,7 @@ def survive(values: list[float], form: str) -> bool:
 
 def cut_to_six_digits(whole: Array) -> bool:
     """Whether whole numbers are long, and end in the zeros that rounding leaves."""
-    sample = sample_of(whole)
-    return max(map(abs, sample), default=0) >= 1e7 and survive(sample, ".6g")
+    return bool(abs(whole.flat[:SAMPLE]).max(initial=0) >= 1e7) and survive(sample_of(whole), ".6g")
 
 
 def rounding_error(values: Array) -> Array | None:
@@ -104,10 +103,8 @@ class Allowance:
         """The worst errors of A's stored entries and of y. Whole numbers are counts, and exact."""
         parts = stored(self.A), self.y
         exact = [is_whole(part) for part in parts]
-        if any(exact) and not survive([v for part in parts for v in sample_of(part)], ".4g"):
-            cut = [
-                whole and cut_to_six_digits(part) for whole, part in zip(exact, parts, strict=True)
-            ]
+        cut = [whole and cut_to_six_digits(part) for whole, part in zip(exact, parts, strict=True)]
+        if any(cut) and not survive(sample_of(parts[0]) + sample_of(parts[1]), ".4g"):
             exact[0] &= not (cut[0] and (cut[1] or not exact[1]))  # a full y shows that A is exact
             exact[1] &= not cut[1]
         of_A, of_y = (

@@ -58,7 +58,7 @@ def weight_is_fixed(band: Band) -> bool:
 
 
 def by_chance(band: Band, signal: Array) -> tuple[Verdict | None, bool]:
-    """The verdict of a dense matrix's shortcut, if it has one, and whether to trust it at once."""
+    """The verdict of a dense matrix's shortcut, if any; and whether the matrix looks random."""
     from csreplica.solvers.neighbours import near_rival  # so that Numba loads on first use
 
     thin = is_sparse(band.A) and band.A.nnz < FULL_COLUMN * signal.size
@@ -70,9 +70,9 @@ def by_chance(band: Band, signal: Array) -> tuple[Verdict | None, bool]:
     chance = chance_of_a_wrong_fit(full, signal, searched)
     reason = (
         "no other signal turned up, and for a random matrix like this one the chance that a wrong "
-        f"signal fits is below {NEGLIGIBLE:g} (an estimate, not a proof)"
+        f"signal fits is below 1 in {1 / NEGLIGIBLE:,.0f} (an estimate, not a proof)"
     )
-    return (Verdict(True, reason), chance.looks_random) if chance.is_negligible else (None, False)
+    return Verdict(True, reason) if chance.is_negligible else None, chance.looks_random
 
 
 def by_search(band: Band, signal: Array, seconds: float) -> Verdict:
@@ -108,8 +108,8 @@ def judge(allowance: Allowance, signal: Array | None, *, only_minimiser: bool = 
     band = allowance.band(signal)
     if only_minimiser and weight_is_fixed(band):
         return proved("the measurements fix the number of ones, and no other with as many does")
-    shortcut, trusted = by_chance(band, signal)
-    if shortcut and trusted:
+    shortcut, looks_random = by_chance(band, signal)
+    if shortcut and looks_random:
         return shortcut
     verdict = by_search(allowance.band(), signal, BRIEF_SECONDS if shortcut else SEARCH_SECONDS)
     return shortcut if shortcut and not verdict.decided else verdict
