@@ -66,3 +66,39 @@ def test_another_file_is_not_replaced(tmp_path):
     (tmp_path / "mine.txt").write_text("notes")
     assert main(["recover", *EXAMPLE, "--out", str(tmp_path / "mine.txt")]) == 2
     assert (tmp_path / "mine.txt").read_text() == "notes"
+
+
+def test_a_miscount_names_no_wrong_samples(tmp_path, capsys):
+    pools = pd.read_csv(EXAMPLE[0], index_col=0)
+    counts = pools[["S18", "S21", "S53", "S57"]].sum(axis=1)
+    for pool in counts.index[counts > 0][:4]:
+        (counts - (counts.index == pool)).rename("count").to_csv(tmp_path / "counts.csv")
+        assert main(["recover", EXAMPLE[0], str(tmp_path / "counts.csv"), "--tolerance", "1"]) == 3
+        out, err = capsys.readouterr()
+        assert (out, "Noise" in err, "About" in err) == ("", True, False)
+
+
+def test_a_sample_in_no_pool_is_not_called_negative(tmp_path, capsys):
+    words = command(tmp_path, [[1, 0, 0], [1, 1, 0]], [1, 1])
+    assert main([*words, "--certain", str(tmp_path / "certain.txt")]) == 3
+    assert "No measurement involves entries 3" in capsys.readouterr().err
+    assert (tmp_path / "certain.txt").read_text().split() == ["1", "0", "?"]
+    assert not (tmp_path / "x.txt").exists()
+
+
+def test_levels(tmp_path):
+    data = l1.draw_instance(60, 0.8, 0.5, seed=0)
+    assert (
+        main([*command(tmp_path, data.A, data.A @ (2 * data.x0 - 1)), "--levels", "-1", "1"]) == 0
+    )
+    assert np.array_equal(np.loadtxt(tmp_path / "x.txt"), 2 * data.x0 - 1)
+
+
+@pytest.mark.parametrize(("rho", "noise"), [(0.01, 0.1), (0.3, 0)])
+def test_no_count_is_advised_for_noise_or_for_thin_pools(rho, noise, tmp_path, capsys):
+    rng = np.random.default_rng(0)
+    A = rng.random((96, 384)) < 0.06
+    y = A @ (1.0 * (rng.random(384) < rho)) + noise * rng.random(96)
+    assert main(command(tmp_path, A, y)) in (2, 3)
+    said = capsys.readouterr().err
+    assert ("About" in said, "noisy" in said) == (False, noise > 0)

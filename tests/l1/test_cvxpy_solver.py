@@ -1,3 +1,5 @@
+import contextlib
+
 import cvxpy as cp
 import numpy as np
 import pytest
@@ -88,3 +90,26 @@ def test_bounds_that_meet_within_rounding():
     assert cp.Problem(cp.Minimize(x[0]), constraints).solve(solver=DualSimplex()) == pytest.approx(
         0.1
     )
+
+
+@pytest.mark.parametrize("scale", [1e-12, 1e-9, 1, 1e9])
+def test_a_row_of_any_size_is_not_overlooked(scale):
+    x = cp.Variable(2, bounds=[0, 1])
+    for total, status in [(5, cp.INFEASIBLE), (1.5, cp.OPTIMAL)]:
+        problem = cp.Problem(cp.Minimize(cp.sum(x)), [scale * cp.sum(x) == total * scale])
+        problem.solve(solver=DualSimplex())
+        assert problem.status == status
+    assert problem.value == pytest.approx(1.5)
+
+
+def test_badly_scaled_programs_are_solved_or_refused_but_never_misjudged():
+    rng, solved = np.random.default_rng(0), 0
+    for _ in range(60):
+        A = rng.normal(size=(4, 9)) * 10 ** rng.uniform(-9, 3, (4, 1)) * 10 ** rng.uniform(-3, 3, 9)
+        x, x0 = cp.Variable(9, bounds=[0, 10 ** rng.uniform(0, 7, 9)]), rng.random(9)
+        problem = cp.Problem(cp.Minimize(cp.sum(x)), [A @ x == A @ x0])
+        with contextlib.suppress(cp.SolverError):
+            assert problem.solve(solver=DualSimplex()) <= x0.sum()
+            assert (abs(A @ (x.value - x0)) < 1e-8 * abs(A) @ (x.value + x0)).all()
+            solved += 1
+    assert solved > 54

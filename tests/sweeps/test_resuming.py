@@ -64,7 +64,7 @@ def assert_resumes(folder, unbroken, computed):
 @pytest.mark.parametrize("accident", ["ctrl-c", "kill -9", "dead worker"])
 def test_the_same_command_resumes(accident, tmp_path, unbroken, computed):
     run, checkpoint = start(tmp_path), tmp_path / "figure2.checkpoint"
-    while run.poll() is None and not (checkpoint.exists() and checkpoint.stat().st_size > 20_000):
+    while run.poll() is None and not (checkpoint.exists() and checkpoint.stat().st_size > 30_000):
         time.sleep(0.01)
     time.sleep(0.1)  # the file grows before its transaction ends
     if accident == "ctrl-c":
@@ -142,3 +142,45 @@ def test_a_dask_cluster_gives_the_same_data_although_a_worker_dies(tmp_path, unb
         assert killed[0] > 0
         xr.testing.assert_identical(xr.load_dataset(tmp_path / "figure2.nc"), unbroken)
         xr.testing.assert_identical(l1.simulate(**SMALL, client=client), l1.simulate(**SMALL))
+
+
+@pytest.mark.parametrize("damage", [20, 500, 4096, 6000, "header", "a cell"])
+def test_a_damaged_checkpoint_is_refused_or_replaced(damage, tmp_path):
+    path = tmp_path / "run.checkpoint"
+    whole = l1.simulate(**SMALL, checkpoint=path)
+    stored = bytearray(path.read_bytes())
+    if damage == "header":
+        stored[:100] = bytes(100)
+    elif damage == "a cell":
+        stored[stored.index(whole["mse"].max().values.tobytes())] ^= 1
+    else:
+        del stored[-damage:]
+    path.write_bytes(stored)
+    with pytest.raises(OSError, match="is damaged; pass --overwrite"):
+        l1.simulate(**SMALL, checkpoint=path)
+    assert path.read_bytes() == stored
+    xr.testing.assert_identical(l1.simulate(**SMALL, checkpoint=path, overwrite=True), whole)
+
+
+def test_a_format_1_checkpoint_without_sums_is_not_trusted_when_cut_short(tmp_path):
+    stored = (Path(__file__).parents[1] / "data" / "format1.checkpoint").read_bytes()
+    (tmp_path / "run").write_bytes(stored[:-20])
+    with pytest.raises(OSError, match="is damaged"):
+        l1.simulate(**SMALL, checkpoint=tmp_path / "run")
+
+
+def test_no_workers_and_then_no_scheduler_are_both_explained(tmp_path, monkeypatch, caplog, capsys):
+    monkeypatch.setattr("csreplica.sweeps.cluster.PATIENCE", 0.1)
+    local = dict(n_workers=0, host="127.0.0.1", dashboard_address=None, scheduler_port=0)
+    with LocalCluster(**local) as cluster:
+
+        def close_once_told():
+            deadline = time.monotonic() + 30
+            while "has no workers" not in caplog.text and time.monotonic() < deadline:
+                time.sleep(0.05)
+            cluster.close()
+
+        threading.Thread(target=close_once_told, daemon=True).start()
+        status = main([*COMMAND, "--scheduler", cluster.scheduler_address, "--out", str(tmp_path)])
+    assert (status, caplog.text.count("has no workers")) == (1, 1)
+    assert "the Dask scheduler was lost" in capsys.readouterr().err

@@ -3,56 +3,14 @@
 from typing import Any
 
 import cvxpy as cp
-import numpy as np
 import scipy
 from cvxpy import settings
 from cvxpy.reductions.solvers.conic_solvers.conic_solver import ConicSolver
 
 from csreplica import limits
-from csreplica.arguments import Array
-from csreplica.matrices import smallest_entries
-from csreplica.solvers.box_lp import solve_box
-from csreplica.solvers.certificate import TOLERANCE
+from csreplica.solvers.bounded_lp import Program
 from csreplica.solvers.cvxpy_backend import InfeasibleError
 from csreplica.solvers.cvxpy_bounds import Inequalities
-
-
-def on_the_unit_box(
-    A: Array, b: Array, cost: Array, low: Array, high: Array
-) -> tuple[Array, Array] | None:
-    """The fast solver's answer, if it is optimal in the user's own units too.
-
-    Mapping onto the unit box loses digits when some bounds are far wider than the answer.
-    """
-    span = high - low
-    scale = abs(cost * span).max() or 1
-    try:
-        solution = solve_box(A * span, b - A @ low, cost * span / scale, "auto")
-    except (InfeasibleError, RuntimeError):
-        return None
-    x, multipliers = low + span * solution.x, scale * solution.multipliers
-    reduced, sizes = cost - multipliers @ A, abs(A)
-    feasible = abs(A @ x - b) <= TOLERANCE * (abs(b) + sizes @ abs(x) + smallest_entries(sizes))
-    on_its_bound = (solution.x == (reduced < 0)) | (span == 0)
-    indifferent = abs(reduced) <= TOLERANCE * (abs(cost).max() + abs(multipliers) @ sizes)
-    return (x, multipliers) if feasible.all() and (on_its_bound | indifferent).all() else None
-
-
-def solve_bounded(A: Array, b: Array, cost: Array, low: Array, high: Array) -> tuple[Array, Array]:
-    """x and the multipliers of min cost . x with A x = b and low <= x <= high."""
-    if (low - high > TOLERANCE * abs(low)).any():
-        raise InfeasibleError
-    high = np.maximum(low, high)
-    if b.size == 0:
-        return np.where(cost >= 0, low, high), b
-    if answer := on_the_unit_box(A, b, cost, low, high):
-        return answer
-    result = scipy.optimize.linprog(cost, A_eq=A, b_eq=b, bounds=np.column_stack([low, high]))
-    if result.status == 2:
-        raise InfeasibleError
-    if not result.success:
-        raise RuntimeError(result.message)
-    return result.x, result.eqlin.marginals
 
 
 class DualSimplex(ConicSolver):  # type: ignore[misc]
@@ -90,7 +48,7 @@ class DualSimplex(ConicSolver):  # type: ignore[misc]
             limits.check("entries in its equalities", count * cost.size, limits.PROGRAM_ENTRIES)
             A = rows[:count].toarray()
             bounds = Inequalities(rows[count:], b[count:], cost, in_equalities=A.any(axis=0))
-            x, multipliers = solve_bounded(A, b[:count], bounds.cost, bounds.low, bounds.high)
+            x, multipliers = Program(A, b[:count], bounds.cost, bounds.low, bounds.high).solve()
         except InfeasibleError:
             return {"status": settings.INFEASIBLE}
         except (ValueError, RuntimeError) as error:

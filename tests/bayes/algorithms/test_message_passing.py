@@ -125,3 +125,34 @@ def test_trouble_is_a_status_and_never_a_nan():
 def test_bad_arguments_are_named(call, message):
     with pytest.raises(ValueError, match=message):
         call()
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_columns_of_unequal_length(seed):
+    rng, prior = np.random.default_rng(seed), Prior.bernoulli(0.1)
+    phi = rng.normal(size=(400, 1000)) * abs(1 + 0.3 * rng.normal(size=1000))
+    phi[:, 0], signal = 0, prior.sample(1000, rng).ravel()
+    result = amp(prior, phi, phi @ signal)
+    assert result.converged
+    np.testing.assert_allclose(result.x, [0.1, *signal[1:]], atol=1e-6)
+    assert result.predicted_mse[-1] == pytest.approx(prior.variance / 1000)
+
+
+def test_centred_pools_give_no_confident_wrong_signal():
+    rng, prior, right = np.random.default_rng(0), Prior.bernoulli(0.03), 0
+    for _ in range(20):
+        pools, signal = rng.random((96, 384)) < 0.06, prior.sample(384, rng).ravel()
+        phi = pools - pools.mean()
+        result = amp(prior, phi, phi @ signal, signal=signal, max_steps=100)
+        right += result.mse[-1] < 1e-9
+        assert result.predicted_mse[-1] > 1e-6 or result.mse[-1] < 1e-4
+    assert right >= 10
+
+
+def test_a_residual_that_lines_up_with_a_column_is_not_taken_for_noise():
+    case = draw_instance(BINARY, 400, 1, 1e-4, seed=0)
+    assert amp(BINARY, case.phi, case.y).predicted_mse[-1] < 1e-9
+    signal = case.signal * np.append(3, np.ones(399))  # a value that the prior rules out
+    result = amp(BINARY, case.phi, case.phi @ signal, signal=signal)
+    assert (result.status, result.converged) == ("misfit", False)
+    assert result.predicted_mse[-1] == pytest.approx(result.mse[-1], rel=4 * (2 / 400) ** 0.5)

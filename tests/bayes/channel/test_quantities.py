@@ -1,6 +1,7 @@
 """Priors and the Gaussian channel, against high-precision quadrature and exact identities."""
 
 import itertools
+from dataclasses import astuple
 
 import mpmath
 import numpy as np
@@ -137,3 +138,24 @@ def test_repeated_atoms_and_zero_weights():
 def test_bad_arguments_are_named(call, message):
     with pytest.raises(ValueError, match=message):
         call()
+
+
+def test_a_rotation_moves_no_threshold_by_one_percent_or_it_is_refused():
+    rng = np.random.default_rng(0)
+    atoms, rotation = rng.normal(size=(16, 8)), np.linalg.qr(rng.normal(size=(8, 8))).Q
+    priors = [Prior(points, np.full(16, 1 / 16)) for points in (atoms, atoms @ rotation)]
+    first, second = (astuple(bayes.thresholds(prior, [0.26, 0.28, 0.3])) for prior in priors)
+    assert np.isfinite(np.log(first)).all()
+    assert_allclose(first, second, rtol=0.01)
+    near_zero = 1.001 * bayes.noiseless_alpha_amp(priors[0])  # of delta_amp
+    with pytest.raises(ValueError, match=r"at alpha = 0\.2\d+ cannot be found to 1%"):
+        bayes.thresholds(priors[0], [0.28, near_zero])
+
+
+def test_thresholds_of_the_general_rule_meet_an_exact_rule():
+    exact = Prior.one_hot(8)
+    bent = Prior(exact.atoms * np.linspace(1, 1 + 1e-9, 8), exact.weights)
+    assert bayes.channel_error(bent) > 1e-6
+    found, expected = (astuple(bayes.alpha_thresholds(prior, 0.02)) for prior in (bent, exact))
+    assert_allclose(found, expected, rtol=0.01)
+    assert min(expected) > 0

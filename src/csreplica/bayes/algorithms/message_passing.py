@@ -60,20 +60,18 @@ class AmpResult:
         return self.predicted_mse.size - 1
 
 
+def column_squares(matrix: Floats) -> Array:
+    return np.asarray(np.einsum("ij,ij->j", matrix, matrix), dtype=np.float64)
+
+
 def iterates(
-    prior: SignalPrior,
-    strips: Sequence[Strip],
-    J: Array,
-    squares: Array,
-    y: Array,
-    known: Array,
-    damping: float,
+    prior: SignalPrior, strips: Sequence[Strip], J: Array, y: Array, known: Array, damping: float
 ) -> Iterator[tuple[Array, Array]]:
     """Yield the estimate and each block's predicted error, until the residual runs away.
 
     `known` has one row for each block of the signal, which is NaN unless the block is revealed.
-    `squares` holds each column's squared length, relative to what J says: a longer column sees its
-    entry with a higher snr.
+    Where Eq. (15) has the average J, each column's own squared length is used: a longer column
+    sees its entry with a higher snr.
     """
     blocks, L, dtype = len(J), known.size // prior.B, strips[0].entries.dtype
     hidden = np.isnan(known[:, 0])
@@ -87,11 +85,10 @@ def iterates(
     power = J.mean() * v
     rounding = max((4 * float(np.finfo(dtype).eps)) ** 2 * power, LARGEST**-2)
     ceiling = RUNAWAY * (np.mean(y**2) + power)
-    inverse = np.divide(1, squares, out=np.zeros(x.size), where=squares > 0)
-    strength = 1 / np.mean(1 / squares.reshape(L, -1), axis=1)  # a section has one snr
+    squares = [column_squares(strip.entries) for strip in strips]
     while True:
         yield x.ravel(), error
-        field = np.zeros(x.size)
+        field, snr = np.zeros((2, x.size))
         for rows in alike:  # both products while these strips are in the cache
             for r in rows:
                 image = strips[r].entries @ x.take(strips[r].columns).astype(dtype)
@@ -99,15 +96,22 @@ def iterates(
             noise[rows] = np.mean(residual[rows] ** 2) + rounding  # measures Delta + E_r
             for r in rows:
                 field[strips[r].columns] += residual[r].astype(dtype) @ strips[r].entries / noise[r]
-        snr = y.size / L * (1 / noise) @ J / blocks  # Eq. (15)
-        observed = x + (field * inverse).reshape(x.shape) / snr[:, None]
-        mean, variance = prior.denoise(observed.reshape(L, -1), strength * snr.repeat(L // blocks))
+                snr[strips[r].columns] += squares[r] / noise[r]  # Eq. (15)
+        width = np.divide(1, snr, out=np.zeros(x.size), where=snr > 0)
+        section_snr = 1 / np.mean(1 / snr.reshape(L, -1), axis=1)
+        mean, variance = prior.denoise((x.ravel() + field * width).reshape(L, -1), section_snr)
         if not (np.mean(residual**2) <= ceiling and np.isfinite(mean).all()):
             return
         error = hidden * variance.reshape(blocks, -1).mean(axis=1)
         x = np.where(hidden[:, None], damping * x + (1 - damping) * mean.reshape(x.shape), known)
-        felt = hidden * (strength * variance).reshape(blocks, -1).mean(axis=1)
-        echo = (J @ felt / blocks / noise)[:, None] * residual
+        # How far each entry's estimate follows its field, and so returns to the residual.
+        slope = (
+            (section_snr * variance).repeat(prior.B) / prior.B * width * hidden.repeat(x.shape[1])
+        )
+        returned = [
+            square @ slope[strip.columns] for square, strip in zip(squares, strips, strict=True)
+        ]
+        echo = (returned / noise / y.shape[1])[:, None] * residual
         onsager = damping * onsager + (1 - damping) * echo
 
 
@@ -127,7 +131,6 @@ def run(
     prior: SignalPrior,
     strips: Sequence[Strip],
     J: Array,
-    squares: Array,
     y: Array,
     known: Array,
     signal: Array | None,
@@ -145,7 +148,7 @@ def run(
     status: Status = "diverged"
     predicted, errors, previous = [], [], known.ravel()
     with np.errstate(all="ignore"):  # `iterates` ends before it would yield a NaN
-        for step, (x, error) in enumerate(iterates(prior, strips, J, squares, y, known, damping)):
+        for step, (x, error) in enumerate(iterates(prior, strips, J, y, known, damping)):
             predicted.append(error.mean())
             if signal is not None:
                 errors.append(prior.B * ((x - signal) ** 2).reshape(error.size, -1).mean(axis=1))
@@ -159,9 +162,8 @@ def run(
     return AmpResult(x, status, np.array(predicted), np.mean(errors, axis=1), np.array(errors))
 
 
-def with_residual_checked(
-    result: AmpResult, phi: Floats, y: Array, squares: Array, scale: float
-) -> AmpResult:
+@np.errstate(all="ignore")
+def with_residual_checked(result: AmpResult, phi: Floats, y: Array, scale: float) -> AmpResult:
     """Withdraw a confidence that the residual contradicts. `scale` is the J of a plain matrix.
 
     AMP takes whatever it cannot explain for noise. But noise does not line up with any one column,
@@ -173,8 +175,8 @@ def with_residual_checked(
     if not (power > rounding and power / scale > result.predicted_mse[-1]):
         return result
     overlap = (residual / power**0.5).astype(phi.dtype) @ phi
-    chance = scipy.special.erfc(np.nanmax(abs(overlap) / np.sqrt(2 * squares)))
-    if chance * squares.size > FALSE_ALARM and result.status != "diverged":
+    chance = scipy.special.erfc(np.nanmax(abs(overlap) / np.sqrt(2 * column_squares(phi))))
+    if chance * overlap.size > FALSE_ALARM and result.status != "diverged":
         return result
     predicted = np.append(result.predicted_mse[:-1], min(power / scale, LARGEST**2))
     return replace(
@@ -233,11 +235,8 @@ def amp(
         signal = signal.ravel()
     J, nothing_known = np.array([[mean_square * N / prior.B]]), np.full((1, N), np.nan)
     strips = [Strip(np.arange(N), phi)]
-    squares = np.einsum("ij,ij->j", phi, phi).astype(np.float64)
-    options = signal, max_steps, tolerance, damping
-    result = run(prior, strips, J, squares / squares.mean(), y, nothing_known, *options)
-    with np.errstate(all="ignore"):
-        return with_residual_checked(result, phi, y, squares, J.item())
+    result = run(prior, strips, J, y, nothing_known, signal, max_steps, tolerance, damping)
+    return with_residual_checked(result, phi, y, J.item())
 
 
 def coupled_amp(
@@ -271,5 +270,4 @@ def coupled_amp(
             f"prior must have the instance's B = {signal.size // instance.L}, got B = {prior.B}"
         )
     known = np.where(coupling.boundary[:, None], signal.reshape(coupling.blocks, -1), np.nan)
-    options = signal, max_steps, tolerance, damping
-    return run(prior, instance.strips, coupling.J, np.ones(signal.size), y, known, *options)
+    return run(prior, instance.strips, coupling.J, y, known, signal, max_steps, tolerance, damping)

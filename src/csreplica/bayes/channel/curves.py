@@ -7,7 +7,8 @@ logarithm of their ratio, which gives both to full relative accuracy however sma
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 
 import numpy as np
@@ -32,6 +33,7 @@ class GaussianCurves:
 
     log_variance: float
     error = 0.0
+    variants = ()
 
     def log_mmse(self, x: Array) -> Array:
         share = logistic(x + self.log_variance)
@@ -53,6 +55,7 @@ class DiscreteCurves:
     log_variance: float
     entropy: float
     rule_error: float
+    variants: tuple[DiscreteCurves, ...] = ()  # of an approximate rule, to measure its errors by
 
     def log_mmse(self, x: Array) -> Array:
         """ln mmse and its first two derivatives in x, stacked."""
@@ -143,10 +146,15 @@ def build_curves(prior: AnyPrior) -> Curves:
     onset = log_variance - 2 * np.log(rule.extent)
     end = log_variance + np.log(8 * LAST_DECAY / rule.gap**2)
     active = np.linspace(onset, end, int((end - onset) / 1.2) + 1)
-    table = tabulate(
-        lambda x: rule.log_mmse(np.exp(x) / variance) - log_variance,
-        np.append(onset - np.array([37, 21, 12, 6, 2.5]), active),
-        terms=12 if rule.error else 20,
-        tolerance=max(1e-14 + 2e-16 * abs(log_variance), min(rule.error * 1e-3, 1e-5)),
-    )
-    return DiscreteCurves(table, log_variance, prior.entropy, rule.error)
+    edges = np.append(onset - np.array([37, 21, 12, 6, 2.5]), active)
+
+    def curves(log_mmse: Callable[[Array], Array]) -> DiscreteCurves:
+        table = tabulate(
+            lambda x: log_mmse(np.exp(x) / variance) - log_variance,
+            edges,
+            terms=12 if rule.error else 20,
+            tolerance=max(1e-14 + 2e-16 * abs(log_variance), min(rule.error * 1e-3, 1e-5)),
+        )
+        return DiscreteCurves(table, log_variance, prior.entropy, rule.error)
+
+    return replace(curves(rule.log_mmse), variants=tuple(map(curves, rule.variants)))

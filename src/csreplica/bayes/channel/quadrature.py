@@ -10,7 +10,7 @@ from csreplica import limits
 from csreplica.arguments import Array
 from csreplica.bayes.channel.one_hot_mmse import one_hot_log_mmse
 from csreplica.bayes.channel.scalar_mmse import scalar_log_mmse
-from csreplica.bayes.channel.vector_mmse import REPLICATES, vector_log_mmse
+from csreplica.bayes.channel.vector_mmse import REPLICATES, joined_rule
 from csreplica.model.priors import Prior
 
 SMALLEST_WEIGHT = 1e-100
@@ -23,13 +23,15 @@ ROUNDING = 1e-14  # geometry that holds this closely is taken as exact
 class Quadrature:
     """`log_mmse(snr)`, the least and about the greatest distance between atoms, and the error.
 
-    `error` estimates the relative error of an approximate rule. It is 0 for the others.
+    `error` estimates the relative error of an approximate rule. It is 0 for the others. Each of
+    `variants` is such a rule with one of its replicates left out.
     """
 
     log_mmse: Callable[[Array], Array]
     gap: float
     extent: float
     error: float = 0.0
+    variants: tuple[Callable[[Array], Array], ...] = ()
 
 
 def quadrature_for(prior: Prior) -> Quadrature:
@@ -115,10 +117,17 @@ def _vector(atoms: Array, weights: Array) -> Quadrature:
     distances = np.linalg.norm(atoms[:, None] - atoms, axis=2)[np.triu_indices(len(atoms), 1)]
     gap, extent = distances.min(), distances.max()
     _require_gap(gap, extent)
-    rule = partial(vector_log_mmse, atoms, weights)
-    probes = rule(np.exp(np.arange(np.log(0.1 / extent**2), np.log(1000 / gap**2), 0.7)))
-    spread = float(probes.std(axis=1, ddof=1).max() / np.sqrt(REPLICATES))
+    probes = np.exp(np.arange(np.log(0.1 / extent**2), np.log(1000 / gap**2), 0.7))
+    rule = joined_rule(atoms, weights, probes)
+    seen: dict[float, Array] = {}  # the variants ask for the same values of snr
+    spread = float(rule(probes).std(axis=1, ddof=1).max() / np.sqrt(REPLICATES))
     error = max(spread, 1e-8)  # the replicates share the error of cutting off the tails
-    return Quadrature(
-        lambda snr: np.logaddexp.reduce(rule(snr), axis=1) - np.log(REPLICATES), gap, extent, error
-    )
+
+    def log_mean(left_out: list[int], snr: Array) -> Array:
+        if new := [value for value in snr.tolist() if value not in seen]:
+            seen.update(zip(new, rule(np.array(new)), strict=True))
+        values = np.delete([seen[value] for value in snr.tolist()], left_out, axis=1)
+        return np.asarray(np.logaddexp.reduce(values, axis=1) - np.log(values.shape[1]))
+
+    variants = tuple(partial(log_mean, [replicate]) for replicate in range(REPLICATES))
+    return Quadrature(partial(log_mean, []), gap, extent, error, variants)

@@ -1,4 +1,4 @@
-"""The largest noise at which coupled state evolution succeeds. The RS potential is not used."""
+"""The largest noise at which coupled state evolution succeeds. The RS potential does not enter it."""
 
 import math
 from typing import NamedTuple
@@ -7,8 +7,10 @@ import numpy as np
 
 from csreplica import arguments
 from csreplica.arguments import Array
+from csreplica.bayes.channel.curves import curves_of
 from csreplica.bayes.channel.quantities import channel_mmse
 from csreplica.bayes.theory.coupled_evolution import Recursion
+from csreplica.bayes.theory.thresholds import accurate, noise_thresholds
 from csreplica.model.coupling import Coupling
 from csreplica.model.priors import Prior
 
@@ -68,6 +70,10 @@ def coupled_threshold(
     tolerance = arguments.number("tolerance", tolerance, 1e-5, 0.5)
     if prior.variance == 0:
         return Bracket(math.inf, math.inf)
+    # The answer is near Delta_RS, so it is refused if the channel is too rough to give that.
+    log_load = np.log([alpha * prior.B])
+    if curves_of(prior).variants:
+        accurate(lambda curves: noise_thresholds(curves, log_load)[1:2], prior)
     log_snr = LOG_SNR - math.log(prior.variance)
     errors = channel_mmse(prior, np.exp(log_snr))
     noises = alpha * prior.B * np.exp(-log_snr) - errors  # at which each error is a fixed point

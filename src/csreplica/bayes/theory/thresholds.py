@@ -1,5 +1,6 @@
 """The thresholds of paper 2, along a ramp in the noise or in the rate. `ramp` explains them."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -14,6 +15,8 @@ from csreplica.bayes.theory.ramp import Ramp
 from csreplica.model.priors import AnyPrior
 
 LOG_ZERO = -750.0  # its exponential rounds to zero
+ACCURACY = 0.01
+STANDARD_ERRORS = 6  # estimated from four replicates, so many give 99% confidence
 
 
 @dataclass(frozen=True)
@@ -63,17 +66,32 @@ def errors_at(curves: Curves, turns: Array) -> tuple[Array, Array]:
     return log_snr, curves.log_mmse(log_snr.ravel())[0].reshape(turns.shape)
 
 
-def thresholds(prior: AnyPrior, alpha: ArrayLike) -> Thresholds:
-    """Delta_AMP and Delta_RS of paper 2, at each measurement rate `alpha`.
+def accurate(
+    find: Callable[[Curves], Array], prior: AnyPrior, name: str = "", at: Array | None = None
+) -> Array:
+    """What `find` gives for this prior, unless the quadrature's error could move it by 1%.
 
-    Examples
-    --------
-    >>> found = thresholds(Prior.binary(), [0.4, 0.5, 0.7])
-    >>> found.delta_amp.round(6), found.delta_rs.round(6)
-    (array([0.      , 0.013247,      inf]), array([0.025406, 0.049282,      inf]))
+    That error is measured by finding it again with each replicate left out: a jackknife.
     """
-    curves, rate = curves_of(prior), arguments.positive("alpha", alpha)
-    log_load = logarithm(rate) + np.log(prior.B)
+    curves = curves_of(prior)
+    found = find(curves)
+    if curves.variants:
+        others = np.array([find(variant) for variant in curves.variants])
+        with np.errstate(all="ignore"):
+            error = (
+                np.where(others == found, 1, others / found).std(axis=0) * (len(others) - 1) ** 0.5
+            )
+        doubtful = ~(STANDARD_ERRORS * error < ACCURACY).all(axis=0)
+        if doubtful.any():
+            place = "" if at is None else f" at {name} = {at.ravel()[doubtful.argmax()]:g}"
+            raise ValueError(
+                f"prior's thresholds{place} cannot be found to {ACCURACY:.0%}: they are too "
+                f"sensitive to its mmse, whose error is up to {curves.error:.1g} (channel_error)"
+            )
+    return found
+
+
+def noise_thresholds(curves: Curves, log_load: Array) -> Array:
     turns = turns_at_load(curves, log_load)
     log_snr, log_error = errors_at(curves, turns)
     # At a fixed point Delta + E = load / snr. If E alone is more, the turn is at Delta = 0.
@@ -88,20 +106,10 @@ def thresholds(prior: AnyPrior, alpha: ArrayLike) -> Thresholds:
         slope=lambda log_ratio: -logistic(log_ratio) / 2,  # Eqs. (3) and (4)
     )
     amp, spinodal = ramp.window()
-    places = amp, ramp.first_jump(), spinodal
-    return Thresholds(*(arguments.shaped(np.exp(place), rate.shape) for place in places))
+    return np.exp([amp, ramp.first_jump(), spinodal])
 
 
-def alpha_thresholds(prior: AnyPrior, delta: ArrayLike) -> AlphaThresholds:
-    """The thresholds as measurement rates, at each noise variance `delta`, which may be 0.
-
-    Examples
-    --------
-    >>> found = alpha_thresholds(Prior.binary(), 0.05)
-    >>> round(found.alpha_amp, 6), round(found.alpha_rs, 6)
-    (0.563004, 0.50272)
-    """
-    curves, noise = curves_of(prior), arguments.non_negative("delta", delta)
+def load_thresholds(curves: Curves, noise: Array) -> Array:
     log_delta = np.maximum(logarithm(noise), 2 * LOG_ZERO)
     turns = turns_at_noise(curves, log_delta)
     log_snr, log_error = errors_at(curves, turns)
@@ -116,7 +124,51 @@ def alpha_thresholds(prior: AnyPrior, delta: ArrayLike) -> AlphaThresholds:
     # Without noise, one real measurement determines a discrete signal: any positive rate will do.
     noisy = noise.ravel() > 0
     places = amp, ramp.first_jump(noisy), np.where(noisy, spinodal, np.inf)
-    return AlphaThresholds(*(arguments.shaped(np.exp(-p) / prior.B, noise.shape) for p in places))
+    return np.exp(-np.array(places))
+
+
+def critical_load(curves: Curves) -> Array:
+    """The load, the noise and the error where the transition ends."""
+    x = extrema(curves)
+    log_mmse, slope, _ = curves.log_mmse(x)
+    loads = -slope * np.exp(x + log_mmse)
+    top = loads.argmax()
+    return np.array([loads[top], np.exp(log_mmse[top]) * (-slope[top] - 1), np.exp(log_mmse[top])])
+
+
+def thresholds(prior: AnyPrior, alpha: ArrayLike) -> Thresholds:
+    """Delta_AMP and Delta_RS of paper 2, at each measurement rate `alpha`.
+
+    Like every threshold here, they are accurate to 1% or better, or else refused.
+
+    Examples
+    --------
+    >>> found = thresholds(Prior.binary(), [0.4, 0.5, 0.7])
+    >>> found.delta_amp.round(6), found.delta_rs.round(6)
+    (array([0.      , 0.013247,      inf]), array([0.025406, 0.049282,      inf]))
+    """
+    rate = arguments.positive("alpha", alpha)
+    found = accurate(
+        lambda curves: noise_thresholds(curves, logarithm(rate) + np.log(prior.B)),
+        prior,
+        "alpha",
+        rate,
+    )
+    return Thresholds(*(arguments.shaped(values, rate.shape) for values in found))
+
+
+def alpha_thresholds(prior: AnyPrior, delta: ArrayLike) -> AlphaThresholds:
+    """The thresholds as measurement rates, at each noise variance `delta`, which may be 0.
+
+    Examples
+    --------
+    >>> found = alpha_thresholds(Prior.binary(), 0.05)
+    >>> round(found.alpha_amp, 6), round(found.alpha_rs, 6)
+    (0.563004, 0.50272)
+    """
+    noise = arguments.non_negative("delta", delta)
+    found = accurate(lambda curves: load_thresholds(curves, noise), prior, "delta", noise)
+    return AlphaThresholds(*(arguments.shaped(loads / prior.B, noise.shape) for loads in found))
 
 
 def noiseless_alpha_amp(prior: AnyPrior) -> float:
@@ -143,12 +195,7 @@ def critical_point(prior: AnyPrior) -> CriticalPoint:
     >>> round(point.alpha, 8), round(point.delta, 8)
     (0.67785916, 0.10163112)
     """
-    curves = curves_of(prior)
-    x = extrema(curves)
-    if x.size == 0:
+    if extrema(curves_of(prior)).size == 0:
         raise ValueError(f"prior must have two or more atoms to have a transition, got {prior}")
-    log_mmse, slope, _ = curves.log_mmse(x)
-    loads = -slope * np.exp(x + log_mmse)
-    top = loads.argmax()
-    mmse = float(np.exp(log_mmse[top]))
-    return CriticalPoint(float(loads[top] / prior.B), float(mmse * (-slope[top] - 1)), mmse)
+    load, delta, mmse = accurate(critical_load, prior).tolist()
+    return CriticalPoint(load / prior.B, delta, mmse)
