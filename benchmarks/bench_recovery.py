@@ -100,7 +100,39 @@ def sparse_designs():
         yield Row(work, "HiGHS through SciPy", ours, theirs, 1 / 1.2)
 
 
+def with_verdict(A, y, **options):
+    result = l1.recover(A, y, **options)
+    assert result.determined
+    return result
+
+
+def verdicts():
+    for n, repeat in [(100, 20), (500, 5), (2000, 2)]:
+        for ensemble, name in [("gaussian", "Gaussian"), ("pooling:0.5", "dense 0/1")]:
+            data = instance(n, "above", ensemble)
+            ours, _ = timed(with_verdict, data.A, data.y, repeat=repeat)
+            bare, _ = timed(l1.recover, data.A, data.y, repeat=repeat)
+            yield Row(f"`recover` and `determined`, N = {n}, {name}", "`recover` alone", ours, bare)
+    rng = np.random.default_rng(SEED)
+    A = rng.permuted(np.tile(np.arange(500) < 5, (2000, 1)), axis=1).T.astype(float)
+    y = A @ (rng.random(2000) < 0.03) + rng.uniform(-0.05, 0.05, 500)
+    ours, found = timed(with_verdict, A, y, tolerance=0.05, repeat=5)
+    theirs, expected = timed(l1.recover, A, y.round(), repeat=5)
+    np.testing.assert_array_equal(found.signal, expected.signal)
+    work = "The same, 500 x 2000 pools, a tolerance of 0.05"
+    yield Row(work, "`recover` alone, on rounded counts", ours, theirs)
+    for count in (2500, 25_000):
+        A = rng.normal(size=(count, 50))
+        y = A @ (rng.random(50) < 0.3)
+        ours, found = timed(with_verdict, A, y.round(4), repeat=3)
+        theirs, expected = timed(l1.recover, A, y, repeat=3)
+        np.testing.assert_array_equal(found.signal, expected.signal)
+        work = f"The same, {count:,} x 50, y rounded to four decimals"
+        yield Row(work, "`recover` alone, on the exact data", ours, theirs)
+
+
 def rows():
+    yield from verdicts()
     if HAVE_GUROBI:
         yield from against_gurobi()
     yield from as_cvxpy_solver()

@@ -3,6 +3,10 @@
 import os
 import subprocess
 import sys
+import tempfile
+from pathlib import Path
+
+import numpy as np
 
 SWEEP = "l1.simulate(n={}, alpha=l1.unit_grid({}), rho={}, gamma=0, trials={}, workers=1)"
 JOBS = {
@@ -12,6 +16,9 @@ JOBS = {
     "One column at N = 5000, ten values of alpha": SWEEP.format(5000, 0.1, 0.1, 1),
     "`recover` on 2000 x 5000 (80 MB)": (
         "d = l1.draw_instance(5000, 0.4, 0.3, seed=1); l1.recover(d.A, d.y)"
+    ),
+    "`read_system` on a 285 MB CSV file (a 240 MB array)": (
+        "from csreplica import files; files.read_system('A.csv', 'y.npy')"
     ),
     "Coupled AMP at L = 65,536, 100 steps": (
         "p, c = bayes.Prior.binary(), bayes.Coupling.seeded(64, w=1); "
@@ -25,9 +32,20 @@ start = time.perf_counter()
 {}
 print(f"{{time.perf_counter() - start:.1f}} s | {{resource.getrusage(0).ru_maxrss // 1024}} MB")"""
 
+
+def write_large_files(folder):
+    row = ",".join(f"{value:.6f}" for value in np.random.default_rng(0).normal(size=10_000))
+    with Path(folder, "A.csv").open("w") as file:
+        file.writelines([row + "\n"] * 3000)
+    np.save(Path(folder, "y.npy"), np.zeros(3000))
+
+
 if __name__ == "__main__":
     print("| Job | Time | Peak memory |\n|---|---|---|")
     one_thread = os.environ | {"OPENBLAS_NUM_THREADS": "1", "MKL_NUM_THREADS": "1"}
-    for name, job in JOBS.items():
-        command = [sys.executable, "-c", PROGRAM.format(job)]
-        print(f"| {name} | {subprocess.check_output(command, env=one_thread, text=True).strip()} |")
+    with tempfile.TemporaryDirectory() as folder:
+        write_large_files(folder)
+        for name, job in JOBS.items():
+            command = [sys.executable, "-c", PROGRAM.format(job)]
+            figures = subprocess.check_output(command, env=one_thread, cwd=folder, text=True)
+            print(f"| {name} | {figures.strip()} |")

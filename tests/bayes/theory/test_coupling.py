@@ -91,8 +91,7 @@ def test_a_full_window_gives_the_answer_of_plain_amp():
     # Three rows a block could not measure the noise alone, which would handicap the control.
     case = draw_coupled_instance(BINARY, Coupling.periodic(101, 50), 606, 0.5, 0.3, seed=0)
     plain = amp(BINARY, case.dense(), case.y)
-    # Plain AMP measures the entries' variance, which is off 1/L by about 0.3%.
-    np.testing.assert_allclose(coupled_amp(BINARY, case).x, plain.x, atol=0.03)
+    np.testing.assert_allclose(coupled_amp(BINARY, case).x, plain.x, atol=1e-9)
 
 
 @pytest.mark.parametrize("prior", [BINARY, Prior([[0, 0], [1, 0.5], [-0.5, 1]], [0.5, 0.3, 0.2])])

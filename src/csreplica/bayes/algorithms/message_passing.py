@@ -108,9 +108,9 @@ def iterates(
         slope = (
             (section_snr * variance).repeat(prior.B) / prior.B * width * hidden.repeat(x.shape[1])
         )
-        returned = [
-            square @ slope[strip.columns] for square, strip in zip(squares, strips, strict=True)
-        ]
+        returned = np.empty(blocks)
+        for rows in alike:
+            returned[rows] = np.mean([squares[r] @ slope[strips[r].columns] for r in rows])
         echo = (returned / noise / y.shape[1])[:, None] * residual
         onsager = damping * onsager + (1 - damping) * echo
 

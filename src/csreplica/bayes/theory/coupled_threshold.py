@@ -1,4 +1,4 @@
-"""The largest noise at which coupled state evolution succeeds. The RS potential does not enter it."""
+"""The largest noise at which coupled state evolution succeeds. It does not use the potential."""
 
 import math
 from typing import NamedTuple
