@@ -28,6 +28,7 @@ lab: .venv/tools
 # Gurobi is optional: without it the benchmarks use HiGHS alone.
 bench: .venv/tools
 	-$(BIN)/python -m pip install --quiet gurobipy
+	$(BIN)/python -m pip install --quiet scikit-learn skglm
 	$(BIN)/python benchmarks/run.py
 	$(BIN)/python benchmarks/memory.py
 

@@ -113,3 +113,10 @@ def test_badly_scaled_programs_are_solved_or_refused_but_never_misjudged():
             assert (abs(A @ (x.value - x0)) < 1e-8 * abs(A) @ (x.value + x0)).all()
             solved += 1
     assert solved > 54
+
+
+def test_wide_bounds_do_not_hide_a_contradiction():
+    x = cp.Variable(2, bounds=[-1e9, 1e9])
+    problem = cp.Problem(cp.Minimize(cp.sum(x)), [x[0] - x[1] == 0, x[0] - x[1] == 1])
+    problem.solve(solver=DualSimplex())
+    assert problem.status == cp.INFEASIBLE

@@ -156,6 +156,8 @@ def recover(options: Namespace) -> int:
     if not result.determined:
         print(f"csreplica: {why_undetermined(system, result, options)}", file=sys.stderr)
         print(what_is_certain(system, result, options), file=sys.stderr)
+        if options.out and options.out.exists():
+            print(f"{options.out} is from an earlier run, and was left as it is.", file=sys.stderr)
         return UNDETERMINED
 
     if options.out is None:

@@ -3,7 +3,7 @@
 import re
 from collections import deque
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import islice
 
 import numpy as np
@@ -36,7 +36,9 @@ DATA_LINE = re.compile(r"(\S+\s+)?[-+.]?\d\S*\s*($|[-+.]?\d)")  # a label at mos
 class Table:
     values: Array
     header: list[str] | None = None
-    labels: list[str] | None = None
+    labels: list[list[str]] = field(default_factory=list)  # each column of them
+    own_numbering: bool = False  # whether the first has no heading, as R and pandas write theirs
+    first: list[str] = field(default_factory=list)  # the first column of values, as written
     from_cells: bool = False  # if so, a numbering may still be among the values
     yes_no: bool = False  # whether it was written as TRUE and FALSE
     bare_commas: bool = False  # if so, "1,5" may be one and a half
@@ -52,7 +54,7 @@ def counts_up(values: Array) -> bool:
 
 
 def last_lines(lines: Iterable[str]) -> tuple[list[str], bool]:
-    """The last lines that are not comments; and whether all the data start as comments do."""
+    """The last lines that are not comments; and whether all the data start with #."""
     plain: deque[str] = deque(maxlen=TAIL)
     hashed: deque[str] = deque(maxlen=TAIL)
     for line in lines:
@@ -61,9 +63,10 @@ def last_lines(lines: Iterable[str]) -> tuple[list[str], bool]:
         elif start.startswith("#") and DATA_LINE.match(start):
             hashed.append(line)
     starts = (line.lstrip(f'{SEPARATORS} "')[:100].translate(TO_NEWLINES) for line in plain)
-    if hashed and not any(map(DATA_LINE.match, starts)):
+    data = [start for start in starts if DATA_LINE.match(start)]
+    if not data and hashed:
         return list(hashed), True
-    return list(plain), False
+    return list(plain), bool(data) and all(start.startswith("#") for start in data)
 
 
 def separator_of_data(lines: Iterable[str]) -> str:
@@ -201,7 +204,10 @@ def trailing_words(body: Body, columns: range, titles: dict[int, str]) -> list[l
 
 def check_results(body: Body, column: int, beside: list[list[str]]) -> None:
     """Refuse one column that holds verdicts, or that only numbers the verdicts `beside` it."""
-    if any(all(map(YES_NO.fullmatch, text)) for text in [body.text(column), *beside]):
+    may_be_labels = could_be_keys(body.values[:, column])
+    if any(
+        all(map(YES_NO.fullmatch, text)) for text in [body.text(column), *beside * may_be_labels]
+    ):
         raise ValueError(f"its results are words. {NOT_SUMS}")
     numbering = body.lines.size > 2 and counts_up(body.values[:, column])
     if numbering and any(all(text) and not are_distinct(text) for text in beside):
@@ -236,8 +242,9 @@ def table_from(cells: Cells, index: bool | None = None) -> Table:
     return Table(
         values,
         header[skipped : len(columns) - len(trailing)] or None,
-        # The last that tells the rows apart, since R and pandas put their own numbering first.
-        max(reversed(labels), key=are_distinct, default=None),
+        labels,
+        own_numbering=skipped > 0 and titles.get(columns.start, "x").lower() in ("", "unnamed: 0"),
+        first=body.text(data.start),
         from_cells=True,
         yes_no=bool(body.yes_no[data].any()),
         bare_commas=cells.separator == "," and not quoted,

@@ -35,7 +35,9 @@ def is_text(cell: str) -> bool:
 
 def is_comment(first: str, may_be_label: bool) -> bool:
     """By a row's first cell. Where all labels start with #, one word before data is a label."""
-    return bool(COMMENT.match(first)) and not (may_be_label and re.fullmatch(r"#\S+", first))
+    return bool(COMMENT.match(first)) and not (
+        may_be_label and re.fullmatch(r"#( \d)?\S*", first) and first != "#"
+    )
 
 
 def as_words(column: pd.Series) -> list[str]:

@@ -27,9 +27,19 @@ from csreplica.matrices import Matrix, dense, is_whole
 from csreplica.model.labels import row_order
 from csreplica.model.problem import NOT_SUMS
 
+SAMPLED_COLUMNS = 500
 MATRIX_NAMES, MEASUREMENT_NAMES = ("a", "matrix", "design"), ("y", "b", "measurements")
 # What the libraries raise for a file that is damaged or of another kind.
-UNREADABLE = (ValueError, EOFError, KeyError, IndexError, csv.Error, zipfile.BadZipFile, zlib.error)
+UNREADABLE = (
+    ValueError,
+    OverflowError,
+    EOFError,
+    KeyError,
+    IndexError,
+    csv.Error,
+    zipfile.BadZipFile,
+    zlib.error,
+)
 
 
 @dataclass(frozen=True)
@@ -61,33 +71,36 @@ def has_index_title(table: Table) -> bool:
     return bool(table.header and INDEX_TITLE.fullmatch(table.header[0]))
 
 
-def as_vector(table: Table, location: str, matrix: Table) -> tuple[Array, list[str] | None]:
+def as_vector(table: Table, location: str, matrix: Table) -> tuple[Array, list[list[str]]]:
     """The measurements as a row or a column, perhaps beside a numbering; and their labels."""
     if table.yes_no:
         raise ValueError(f"{location}: it holds TRUE and FALSE. {NOT_SUMS}")
-    limits.check(
-        f"measurements in {location}", math.prod(table.values.shape), limits.PROGRAM_ENTRIES
-    )
+    size = math.prod(table.values.shape)
+    limits.check(f"measurements in {location}", size, limits.PROGRAM_ENTRIES)
     values = np.atleast_1d(dense(table.values))
     if values.squeeze().ndim <= 1:
-        return values.ravel(), table.labels if len(values) == values.size else table.header
+        in_a_row = [table.header] if table.header else []
+        return values.ravel(), table.labels if len(values) == size else in_a_row
     if values.shape[1:] == (2,) and has_index_title(table):
-        return values[:, 1], as_labels(values[:, 0])
-    if table.from_cells and table.labels is None:
-        rows = set(matrix.labels or (as_labels(matrix.values[:, 0]) if matrix.from_cells else []))
+        return values[:, 1], [*table.labels, table.first]
+    if table.from_cells and not table.labels:
+        rows = [set(labels) for labels in (*matrix.labels, matrix.first)]
         for keys, y in (pair for pair in (values.T, values) if len(pair) == 2):
             # "1,5" is a key and a value only if something shows that it is not one and a half.
             shown = (
                 table.header
                 or (y != y.round()).any()
                 or (keys.size > 2 and counts_up(np.sort(keys)) and not table.bare_commas)
-                or (keys.size > 2 and set(as_labels(keys)) == rows)
+                or (keys.size > 2 and set(as_labels(keys)) in rows)
             )
             if could_be_keys(keys) and shown and (keys.size > 2 or counts_up(keys)):
-                return y, as_labels(keys)
+                return y, [as_labels(keys)]
+    hint = ". If a column holds labels, put it first under the heading 'pool'"
+    if table.bare_commas and not table.header:
+        hint += ". If its commas are decimal points, replace them"
     raise ValueError(
         f"{location}: the measurements must be one row or one column, got shape {values.shape}"
-        + (". If its commas are decimal points, replace them" if values.shape[1] == 2 else "")
+        + (hint if values.shape[1] == 2 else "")
     )
 
 
@@ -106,15 +119,19 @@ def without_numbered_header(table: Table, y: Array, location: str, header: bool 
             raise ValueError(f"{location}: is its first row a header? Pass --header or --no-header")
     if not header:
         return table
+    labels = [column[1:] for column in table.labels]
     return replace(
-        table, values=values[1:], header=as_labels(top), labels=table.labels and table.labels[1:]
+        table, values=values[1:], header=as_labels(top), labels=labels, first=table.first[1:]
     )
 
 
 def stands_out(column: Array, rest: Array) -> bool:
-    """Whether most of a column is neither 0 nor 1, beside a design of nothing else."""
-    odd = np.count_nonzero((column != 0) & (column != 1))
-    return bool(min(rest.shape) > 2 and 2 * odd > column.size and ((rest == 0) | (rest == 1)).all())
+    """Whether a column breaks the pattern of a design whose rows have one value each beside 0."""
+    rest = rest[:, :SAMPLED_COLUMNS]
+    if min(rest.shape) < 3 or not (value := rest.max(axis=1, keepdims=True)).any():
+        return False
+    odd = np.count_nonzero((column != 0) & (column != value[:, 0]) & (value[:, 0] != 0))
+    return bool(odd >= max(2, column.size / 10) and ((rest == 0) | (rest == value)).all())
 
 
 def may_number_rows(table: Table) -> bool:
@@ -126,34 +143,43 @@ def may_number_rows(table: Table) -> bool:
     unlike_the_rest = are_keys and (
         not is_whole(rest) or (left.size > 2 and left.max() > rest.max())
     )
-    return table.labels is None and unlike_the_rest
+    return not table.labels and bool(unlike_the_rest)
 
 
 def without_numbered_index(
-    table: Table, labels: list[str] | None, location: str, index: bool | None
+    table: Table, labels: list[list[str]], location: str, index: bool | None
 ) -> Table:
     """The same for a first column that only numbers the rows."""
     left, rest = table.values[:, 0], table.values[:, 1:]
     if index is None and rest.size:
-        shared = set(map(number, labels or [])) == set(left.tolist()) and np.unique(left).size > 2
-        if shared and table.labels is None:
+        keys = set(left.tolist())
+        if not table.labels and len(keys) > 2 and any(set(map(number, c)) == keys for c in labels):
             index = True
         elif may_number_rows(table):
             raise ValueError(
                 f"{location}: does its first column number the rows? Pass --index or --no-index"
             )
-    if index and (table.labels is None or may_number_rows(table)):
-        table = Table(rest, table.header and table.header[1:], table.labels or as_labels(left))
+    if index and (not table.labels or may_number_rows(table)):
+        table = Table(rest, table.header and table.header[1:], [*table.labels, table.first])
     if (
         index is not False
         and table.values.size
         and stands_out(table.values[:, -1], table.values[:, :-1])
     ):
         raise ValueError(
-            f"{location}: its last column is unlike the others, which hold only 0 and 1. "
+            f"{location}: its last column is unlike the others, which look like a design. "
             "Remove it, or pass --no-index if it is part of the matrix"
         )
     return table
+
+
+def without_own_numbering(labels: list[list[str]], rows: list[list[str]]) -> list[list[str]]:
+    """R and pandas number the lines that they write, which says nothing about the matrix's rows."""
+    own, *others = labels
+    numbers = np.array([number(label) for label in own], dtype=float)
+    is_shared = any(set(own) == set(column) for column in rows)
+    says_nothing = could_be_keys(numbers) if others else counts_up(numbers) and not is_shared
+    return others if says_nothing else labels
 
 
 def read_system(
@@ -192,6 +218,8 @@ def read_system(
         raise ValueError(
             f"{matrix} has shape {shape}, but {measurements} has {y.size} values{hint}"
         )
-    if labels and len(labels) == y.size:
+    if of_y.own_numbering and len(of_y.values) == y.size:
+        labels = without_own_numbering(labels, table.labels)
+    if labels and len(labels[0]) == y.size:
         y = y[row_order(labels, table.labels, measurements)]
     return System(table.values, y, table.header)

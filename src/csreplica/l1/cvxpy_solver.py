@@ -8,7 +8,7 @@ from cvxpy import settings
 from cvxpy.reductions.solvers.conic_solvers.conic_solver import ConicSolver
 
 from csreplica import limits
-from csreplica.solvers.bounded_lp import Program
+from csreplica.solvers.bounded_lp import BoundedProgram
 from csreplica.solvers.cvxpy_backend import InfeasibleError
 from csreplica.solvers.cvxpy_bounds import Inequalities
 
@@ -48,7 +48,9 @@ class DualSimplex(ConicSolver):  # type: ignore[misc]
             limits.check("entries in its equalities", count * cost.size, limits.PROGRAM_ENTRIES)
             A = rows[:count].toarray()
             bounds = Inequalities(rows[count:], b[count:], cost, in_equalities=A.any(axis=0))
-            x, multipliers = Program(A, b[:count], bounds.cost, bounds.low, bounds.high).solve()
+            x, multipliers = BoundedProgram(
+                A, b[:count], bounds.cost, bounds.low, bounds.high
+            ).solve()
         except InfeasibleError:
             return {"status": settings.INFEASIBLE}
         except (ValueError, RuntimeError) as error:

@@ -5,7 +5,7 @@ from functools import lru_cache
 
 from csreplica import arguments
 from csreplica.model.ensembles import GAUSSIAN, Ensemble, checked_ensemble
-from csreplica.model.instances import Experiment, Instance, key_of, stream
+from csreplica.model.instances import Experiment, Instance, Sampler, key_of, stream
 from csreplica.model.parameters import checked_length, checked_point, measurement_counts
 from csreplica.model.priors import Prior
 
@@ -25,10 +25,14 @@ class Draws:
     ensemble: Ensemble = GAUSSIAN
     nested: bool = True  # if so, `max_rows` has no effect on the first rows
 
-    def experiment(self, gamma: float, rho: float, trial: int, max_rows: int) -> Experiment:
+    def experiment(
+        self, gamma: float, rho: float, trial: int, max_rows: int, signal: Sampler | None = None
+    ) -> Experiment:
         key = key_of(rho, gamma, self.n, trial) + ([] if self.nested else [int(max_rows)])
         rng = stream(self.seed, *key)
-        return Experiment(binary_signal(rho), self.n, int(max_rows), rng, gamma, self.ensemble)
+        return Experiment(
+            signal or binary_signal(rho), self.n, int(max_rows), rng, gamma, self.ensemble
+        )
 
 
 def draw_instance(

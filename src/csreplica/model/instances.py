@@ -5,6 +5,7 @@ draws (signal, rows, noise) and the way that each y is summed are all fixed.
 """
 
 from dataclasses import dataclass
+from typing import Protocol
 
 import numpy as np
 from numpy.typing import DTypeLike
@@ -12,16 +13,24 @@ from numpy.typing import DTypeLike
 from csreplica import arguments, limits
 from csreplica.arguments import Array, Floats
 from csreplica.model.ensembles import GAUSSIAN, Ensemble
-from csreplica.model.priors import SignalPrior
 
 
 @dataclass(frozen=True)
 class Instance:
-    """A matrix `A`, a signal `x0` and the measurements `y = A @ x0`."""
+    """A matrix `A`, a signal `x0` and the measurements `y`: `A @ x0`, plus any noise."""
 
     A: Array
     y: Array
     x0: Array
+
+
+class Sampler(Protocol):
+    """As much of a prior as it takes to draw a signal."""
+
+    @property
+    def B(self) -> int: ...
+
+    def sample(self, L: int, rng: np.random.Generator) -> Array: ...
 
 
 def stream(seed: int, *key: int) -> np.random.Generator:
@@ -57,7 +66,7 @@ class Experiment:
 
     def __init__(
         self,
-        prior: SignalPrior,
+        prior: Sampler,
         L: int,
         max_rows: int,
         rng: np.random.Generator,

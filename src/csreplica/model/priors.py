@@ -102,6 +102,12 @@ class Prior:
         rho = arguments.number("rho", rho, 0, 1)
         return cls([0, 1], [1 - rho, rho])
 
+    @staticmethod
+    def gauss_bernoulli(rho: float) -> MixturePrior:
+        """Standard normal with probability `rho`, and otherwise 0."""
+        rho = arguments.number("rho", rho, 0, 1)
+        return MixturePrior([(1 - rho, 0, 0), (rho, 0, 1)])
+
     @classmethod
     def pam(cls, levels: int) -> Prior:
         """Pulse amplitude modulation: equally likely, equally spaced levels of mean 0, power 1."""
@@ -210,6 +216,52 @@ class GaussianPrior:
     def denoise(self, observed: Array, snr: Array) -> tuple[Array, Array]:
         variance = 1 / (1 / self.variance + snr)
         return (snr * variance)[:, None] * observed, variance
+
+
+@dataclass(frozen=True, init=False)
+class MixturePrior:
+    """Scalar sections from a mixture of Gaussians. One of variance 0 is an atom.
+
+    Parameters
+    ----------
+    parts
+        A row (weight, mean, variance) for each. The weights must sum to 1.
+
+    Examples
+    --------
+    >>> MixturePrior([(0.9, 0, 0), (0.1, 0, 1)]) == Prior.gauss_bernoulli(0.1)
+    True
+    """
+
+    parts: tuple[tuple[float, ...], ...]
+    B = 1
+
+    def __init__(self, parts: ArrayLike) -> None:
+        rows = arguments.between("parts", parts, -LARGEST, LARGEST)
+        if (
+            rows.shape[1:] != (3,)
+            or (rows[:, ::2] < 0).any()
+            or abs(rows[:, 0].sum() - 1) > SUM_TOLERANCE
+        ):
+            raise ValueError(
+                "parts must be rows (weight, mean, variance), with no negative weight or variance "
+                f"and weights that sum to 1, got {rows.tolist()}"
+            )
+        object.__setattr__(self, "parts", tuple(map(tuple, rows[rows[:, 0] > 0].tolist())))
+
+    def sample(self, L: int, rng: np.random.Generator) -> Array:
+        weight, mean, variance = np.transpose(self.parts)
+        which = rng.choice(weight.size, (L, 1), p=weight / weight.sum())
+        return np.asarray(mean[which] + np.sqrt(variance[which]) * rng.standard_normal((L, 1)))
+
+    def denoise(self, observed: Array, snr: Array) -> tuple[Array, Array]:
+        weight, mean, variance = np.transpose(self.parts)[..., None]
+        gain, gap = 1 + snr * variance, observed[:, 0] - mean
+        log_weight = np.log(weight) - (np.log(gain) + snr * gap**2 / gain) / 2
+        share = np.exp(log_weight - np.logaddexp.reduce(log_weight))
+        centres = mean + gap * snr * variance / gain
+        centre = (share * centres).sum(axis=0)
+        return centre[:, None], (share * (variance / gain + (centres - centre) ** 2)).sum(axis=0)
 
 
 AnyPrior = Prior | GaussianPrior  # those whose channel the theory can compute

@@ -11,9 +11,11 @@ from csreplica.solvers.box_lp import solve_box
 from csreplica.solvers.certificate import TOLERANCE
 from csreplica.solvers.cvxpy_backend import HIGHS_TOLERANCES, IllConditionedError, InfeasibleError
 
+CANCELLATION = 1e-3  # large terms that cancel earn a row less tolerance than its value does
+
 
 @dataclass(frozen=True)
-class Program:
+class BoundedProgram:
     """Minimise cost . x with A x = b and low <= x <= high."""
 
     A: Array
@@ -25,7 +27,7 @@ class Program:
     def is_optimal(self, x: Array, multipliers: Array) -> bool:
         """The rows hold, and each entry is on the bound that its reduced cost prefers."""
         reduced, sizes = self.cost - multipliers @ self.A, abs(self.A)
-        terms = abs(self.b) + sizes @ abs(x) + smallest_entries(sizes)
+        terms = abs(self.b) + smallest_entries(sizes) + CANCELLATION * sizes @ abs(x)
         on_its_bound = x == np.where(reduced < 0, self.high, self.low)
         indifferent = abs(reduced) <= TOLERANCE * (abs(self.cost).max() + abs(multipliers) @ sizes)
         holds = abs(self.A @ x - self.b) <= TOLERANCE * terms

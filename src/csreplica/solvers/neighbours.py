@@ -1,9 +1,12 @@
-"""Another 0/1 vector in a band, one, two or three changes away from a given one.
+"""Another 0/1 vector in a band, a few changes away from a given one.
 
 Changing an entry adds or subtracts a column. Each column is boiled down to one number, its key,
 and a few changes can stay in the band only if their keys nearly cancel. So for each pair of keys we
 look up the keys that would cancel it, in a table that rules most pairs out at a glance.
 """
+
+from collections.abc import Iterator
+from itertools import chain
 
 import numpy as np
 
@@ -14,6 +17,7 @@ from csreplica.solvers.certificate import TOLERANCE
 from csreplica.solvers.simplex import compiled
 
 CELLS_PER_KEY = 256
+LONGEST_FOR_FOURS, MOST_TRIED = 300, 10
 WORK = 30_000_000  # rows compared, before the search gives up
 
 
@@ -75,6 +79,25 @@ def cancelling(
     return chosen[:0], 3
 
 
+def runs(keys: Array, window: float) -> Iterator[Indices]:
+    """Adjacent columns whose keys cancel, as when rows are centred in groups or as a whole."""
+    totals = np.append(0, keys.cumsum())
+    order = totals.argsort()
+    for place in np.flatnonzero(np.diff(totals[order]) <= window)[:MOST_TRIED]:
+        yield np.arange(*np.sort(order[place : place + 2]))
+
+
+def fours(keys: Array, window: float) -> Iterator[Indices]:
+    """Two pairs of columns whose keys cancel, found by sorting the sizes of all pairs' sums."""
+    first, second = np.triu_indices(keys.size, 1)
+    sums = keys[first] + keys[second]
+    if not (np.diff(np.sort(abs(sums))) <= window).any():
+        return
+    order = abs(sums).argsort()
+    for place in np.flatnonzero(abs(sums[order[1:]] + sums[order[:-1]]) <= window)[:MOST_TRIED]:
+        yield np.unique([side[order[place : place + 2]] for side in (first, second)])
+
+
 def near_rival(band: Band, x: Array) -> tuple[Array | None, int]:
     """A neighbour of x in a band with a dense matrix; and within how many changes none was left."""
     image, sizes = band.A @ x, band.sizes
@@ -88,6 +111,12 @@ def near_rival(band: Band, x: Array) -> tuple[Array | None, int]:
         weights @ (room.clip(max=x.size) + 8 * room.size * EPSILON), 3 * abs(keys).max() + 1
     )
     changes, searched = cancelling(np.ascontiguousarray(band.A), low, high, signs, keys, window)
-    rival = x.copy()
-    rival[changes] += signs[changes]
-    return (rival if changes.size and band.holds(rival) else None), searched
+    candidates = [iter([changes] if changes.size else []), runs(keys, window)]
+    if x.size <= LONGEST_FOR_FOURS and room.min() <= TOLERANCE:
+        candidates.append(fours(keys, 64 * EPSILON * x.size**0.5 * abs(keys).max()))
+    for changes in chain(*candidates):
+        rival = x.copy()
+        rival[changes] += signs[changes]
+        if band.holds(rival):
+            return rival, searched
+    return None, searched

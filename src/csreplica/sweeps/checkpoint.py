@@ -17,7 +17,11 @@ from csreplica.sweeps.storage import differences
 APPLICATION_ID = int.from_bytes(b"csrp")
 FORMAT_VERSION = 1
 SECONDS_BETWEEN_SAVES = 0.5
-DAMAGE = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
+DAMAGE = (
+    sqlite3.SQLITE_CORRUPT,
+    sqlite3.SQLITE_NOTADB,
+    sqlite3.SQLITE_ERROR,
+)  # the last: its schema
 
 
 class DamagedError(OSError):
@@ -105,7 +109,7 @@ def connect(path: Path, settings: dict[str, Any], overwrite: bool) -> sqlite3.Co
         database = on_failure.enter_context(closing(sqlite3.connect(path, timeout=1)))
         try:
             take_over(database, path, settings, overwrite)
-        except sqlite3.DatabaseError as error:
+        except (sqlite3.DatabaseError, UnicodeDecodeError) as error:
             if getattr(error, "sqlite_errorcode", DAMAGE[0]) & 255 in DAMAGE and was_a_checkpoint(
                 path
             ):

@@ -4,7 +4,7 @@ import logging
 import queue
 from collections.abc import Callable, Generator, Iterator, Sequence
 from concurrent.futures import CancelledError
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from functools import partial
 from typing import Any
 
@@ -14,6 +14,10 @@ from csreplica.sweeps.workers import Point, Result, numbered, one_blas_thread
 BATCHES, LARGEST_BATCH = 500, 50
 PATIENCE = 5  # seconds without a result, before asking whether there are workers
 LOST = "the Dask scheduler was lost. With a checkpoint, the same run resumes where it stopped"
+
+
+def has_no_traceback(record: logging.LogRecord) -> bool:
+    return not record.exc_info
 
 
 @contextmanager
@@ -26,8 +30,12 @@ def connection(client: Any) -> Iterator[Any]:
     if isinstance(client, Client):
         yield client
     elif isinstance(client, str) and client:
-        with Client(client, set_as_default=False) as made:
-            yield made
+        # Dask logs a traceback for a lost scheduler, which we report in one line.
+        log = logging.getLogger("distributed.client")
+        with ExitStack() as stack:
+            log.addFilter(has_no_traceback)
+            stack.callback(log.removeFilter, has_no_traceback)
+            yield stack.enter_context(Client(client, set_as_default=False))
     else:
         raise ValueError(f"client must be a Dask client or a scheduler's address, got {client!r}")
 

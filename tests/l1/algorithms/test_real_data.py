@@ -269,7 +269,12 @@ def test_levels_are_checked_and_suggested():
 
 @pytest.mark.parametrize(
     ("y", "tolerance"),
-    [([True, False, True], 0), (pd.Series([True] * 3), 0), ([30.5, 28, 0], 0), ([30.5] * 3, 40)],
+    [
+        ([True, False, True], 0),
+        (pd.Series([True] * 3), 0),
+        ([30.5, 28, 0], 0),
+        ([30.5, 28, 1.5], 40),
+    ],
 )
 def test_yes_no_results_and_cycle_thresholds_are_refused(y, tolerance):
     with pytest.raises(ValueError, match="are not sums"):

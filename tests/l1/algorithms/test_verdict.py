@@ -117,6 +117,7 @@ def test_repeated_and_dependent_rows_are_no_further_evidence():
 
 def test_a_search_that_runs_out_of_time_determines_nothing(monkeypatch):
     monkeypatch.setattr(verdict, "SEARCH_SECONDS", 0)
+    monkeypatch.setattr(verdict, "BRIEF_SECONDS", 0)
     rng = np.random.default_rng(1)
     A, x0 = 1 * (rng.random((60, 100)) < 0.1), rng.random(100) < 0.4
     result = l1.recover(A, A @ x0)
@@ -129,3 +130,13 @@ def test_changing_the_data_later_does_not_change_the_verdict():
     result = l1.recover(A, y)
     A[:, 0], y[:] = 9, 0
     assert result.rival.tolist() == [1, 0, 1]
+
+
+@pytest.mark.parametrize(("group", "shuffled"), [(4, False), (4, True), (10, False), (100, False)])
+def test_rows_that_are_centred_in_groups_hide_a_rival(group, shuffled):
+    rng = np.random.default_rng(0)
+    A = rng.normal(size=(60, 100 // group, group))
+    A, x0 = (A - A.mean(axis=2, keepdims=True)).reshape(60, 100), np.arange(100) < group
+    order = rng.permutation(100) if shuffled else np.arange(100)
+    result = l1.recover(A[:, order], A @ x0)
+    assert (result.signal is not None, result.determined) == (True, False)

@@ -21,7 +21,7 @@ from csreplica.model.priors import SignalPrior, check_prior, power_and_variance
 Status: TypeAlias = Literal["converged", "max_steps", "diverged", "misfit"]
 
 RUNAWAY = 10  # in theory the residual's power never grows; this much growth is divergence
-FALSE_ALARM = 1e-6  # the chance that noise alone is called a misfit
+FALSE_ALARM = 1e-3  # the chance that noise alone is called a misfit
 
 
 @dataclass(frozen=True, eq=False)
@@ -175,7 +175,10 @@ def with_residual_checked(result: AmpResult, phi: Floats, y: Array, scale: float
     if not (power > rounding and power / scale > result.predicted_mse[-1]):
         return result
     overlap = (residual / power**0.5).astype(phi.dtype) @ phi
-    chance = scipy.special.erfc(np.nanmax(abs(overlap) / np.sqrt(2 * column_squares(phi))))
+    square_cosine = np.nanmax(overlap**2 / column_squares(phi)) / y.size
+    chance = scipy.special.betaincc(
+        1 / 2, (y.size - 1) / 2, min(square_cosine, 1)
+    )  # for one column
     if chance * overlap.size > FALSE_ALARM and result.status != "diverged":
         return result
     predicted = np.append(result.predicted_mse[:-1], min(power / scale, LARGEST**2))

@@ -33,21 +33,23 @@ def no_point_fits(data: Allowance) -> str:
 def check_sums(data: Allowance) -> None:
     """Refuse readings of another kind, which a wide tolerance would let pass for noisy sums."""
     above, read = data.target - row_ranges(data.A)[1], data.y != 0
-    if read.any() and (above > 0)[read].all():
-        far = (above > dense(abs(data.A).max(axis=1)).ravel())[read].all()
-        if (above > data.at())[read].all() or (far and read.sum() > 2):
-            raise InfeasibleError(
-                f"{no_point_fits(data)}: every measurement that is not 0 is beyond its row's sum, "
-                f"by at least {above[read].min() * abs(data.span):.4g}. Check its units. {NOT_SUMS}"
-            )
+    if 2 * np.count_nonzero(above[read] > 0) <= read.sum():
+        return
+    far = (above > dense(abs(data.A).max(axis=1)).ravel()) & (read.sum() > 2)
+    if 2 * np.count_nonzero((far | (above > data.at()))[read]) > read.sum():
+        raise InfeasibleError(
+            f"{no_point_fits(data)}: most measurements that are not 0 are beyond their row's sum, "
+            f"by up to {above.max() * abs(data.span):.4g}. Check its units. {NOT_SUMS}"
+        )
 
 
 def unexplained(data: Allowance) -> str:
     residual = smallest_residual(data.A, data.target) * abs(data.span)
     return (
         f"{no_point_fits(data)}: the smallest achievable residual, max |A x - y|, is "
-        f"{residual:.4g}. If y is noisy, give `recover` a tolerance above that. If the signal has "
-        "two other values, such as -1 and 1, give them as its levels"
+        f"{residual:.4g}. If y is noisy, give `recover` a tolerance (--tolerance): the most that a "
+        "measurement can be off, which is more than that. If the signal has two other values, such "
+        f"as -1 and 1, give them as its levels (--levels). {NOT_SUMS}"
     )
 
 

@@ -115,7 +115,10 @@ def as_signal(x: Array, levels: tuple[float, float]) -> NDArray[Any]:
 def checked_levels(levels: ArrayLike) -> tuple[float, float]:
     pair = arguments.between("levels", levels, -LARGEST, LARGEST)
     if pair.shape != (2,) or not abs(pair[1] - pair[0]) > max(1e-6 * abs(pair[0]), 1 / LARGEST):
-        raise ValueError(f"levels must be two different numbers, got {pair.tolist()}")
+        raise ValueError(
+            "levels must be two different numbers, at least a millionth of their size apart, "
+            f"got {pair.tolist()}"
+        )
     return float(pair[0]), float(pair[1])
 
 

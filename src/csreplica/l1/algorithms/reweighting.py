@@ -5,7 +5,8 @@ linear program with the penalty's slopes for its cost, cannot raise the penalty.
 """
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from functools import cached_property
 from typing import TypeAlias
 
 import numpy as np
@@ -15,7 +16,7 @@ from csreplica import arguments, limits
 from csreplica.arguments import Array
 from csreplica.l1.algorithms.recovery import recover
 from csreplica.l1.algorithms.rounding import RECOVERED, Allowance, is_signal
-from csreplica.l1.algorithms.verdict import judge
+from csreplica.l1.algorithms.verdict import Verdict, judge
 from csreplica.matrices import unit_rows
 from csreplica.model.parameters import checked_rho
 from csreplica.model.problem import checked_problem
@@ -70,15 +71,26 @@ class Reweighting:
         Whether every entry of `x` is 0 or 1. If not, the signal was not found.
     rounds
         The linear programs solved after Eq. (3) itself.
-    determined, reason
-        Whether `x` is the only 0/1 vector that fits, and what was shown: as for `Recovery`.
     """
 
     x: Array
     binary: bool
     rounds: int
-    determined: bool
-    reason: str
+    _data: Allowance = field(repr=False, compare=False)
+
+    @cached_property
+    def _verdict(self) -> Verdict:
+        return judge(self._data, self.x if self.binary else None)
+
+    @property
+    def determined(self) -> bool:
+        """Whether `x` is binary, and no other 0/1 vector fits: as for `Recovery`."""
+        return self._verdict.determined
+
+    @property
+    def reason(self) -> str:
+        """What was shown, in words."""
+        return self._verdict.reason
 
 
 def descend(
@@ -144,12 +156,10 @@ def reweighted(
     except (InfeasibleError, IllConditionedError):
         # Where only the signal fits, rounding y can leave nothing that does.
         x, made = None, 0
-    data = Allowance(A, y)
+    data = Allowance(A.copy(), y.copy())
     # With rounded data, the descent ends next to the signal and not on it.
     signal = None if x is None else data.signal_near(x)
     if x is None or (signal is None and is_signal(x, x.round())):
         found = recover(A, y)
-        return Reweighting(found.x, found.signal is not None, made, found.determined, found.reason)
-    verdict = judge(data, signal)
-    end = x if signal is None else signal
-    return Reweighting(end, signal is not None, made, verdict.determined, verdict.reason)
+        return Reweighting(found.x, found.signal is not None, made, data)
+    return Reweighting(x if signal is None else signal, signal is not None, made, data)

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from csreplica.arguments import Array
-from csreplica.l1.algorithms.chance import NEGLIGIBLE, chance_of_a_wrong_fit
+from csreplica.l1.algorithms.chance import ALL_WEIGHTS_BELOW, NEGLIGIBLE, chance_of_a_wrong_fit
 from csreplica.l1.algorithms.rounding import Allowance
 from csreplica.matrices import Matrix, dense, is_small_whole, is_sparse, stored, with_sum_row
 from csreplica.solvers import binary_search
@@ -75,7 +75,7 @@ def by_chance(band: Band, signal: Array) -> tuple[Verdict | None, bool]:
     return Verdict(True, reason) if chance.is_negligible else None, chance.looks_random
 
 
-def by_search(band: Band, signal: Array, seconds: float) -> Verdict:
+def by_search(band: Band, signal: Array, seconds: float, *, integer: bool = True) -> Verdict:
     """A proof or a rival, by the cheapest means that gives one."""
     from csreplica.solvers.neighbours import near_rival
 
@@ -94,7 +94,7 @@ def by_search(band: Band, signal: Array, seconds: float) -> Verdict:
         if rival is not None:
             return refuted(search.whole(rival))
     with suppress(TimeoutError, InfeasibleError):
-        if search.is_small or filled(search.rest.A) <= LARGEST_SEARCH:
+        if search.is_small or (integer and filled(search.rest.A) <= LARGEST_SEARCH):
             rival = next(search.members(signal), None)
             return proved("a complete search found none") if rival is None else refuted(rival)
     reason = "a short search neither found another signal nor ruled one out"
@@ -111,7 +111,12 @@ def judge(allowance: Allowance, signal: Array | None, *, only_minimiser: bool = 
     shortcut, looks_random = by_chance(band, signal)
     if shortcut and looks_random:
         return shortcut
-    verdict = by_search(allowance.band(), signal, BRIEF_SECONDS if shortcut else SEARCH_SECONDS)
+    seconds = BRIEF_SECONDS if shortcut or looks_random else SEARCH_SECONDS
+    # An integer program finds nothing among many columns of real numbers.
+    hopeless = (
+        shortcut is not None and signal.size >= ALL_WEIGHTS_BELOW and not allowance.in_whole_steps
+    )
+    verdict = by_search(allowance.band(), signal, seconds, integer=not hopeless)
     return shortcut if shortcut and not verdict.decided else verdict
 
 

@@ -1,5 +1,6 @@
 """The experiment of Figure 2: Eq. (3) on random instances over a grid."""
 
+from enum import IntEnum
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -52,6 +53,17 @@ def column_sweep(task: Any, draws: Draws, axes: Axes, cell: np.dtype[Any], **mor
     task, split = partial(task, draws, counts), ["gamma", "rho", "trial"]
     coords = {"measurements": ("alpha", measurements)}
     return Sweep(task, axes, split, cell, settings, {"alpha": count_of_alpha}, coords)
+
+
+def described(result: Dataset, descriptions: dict[str, str], routes: type[IntEnum]) -> Dataset:
+    """With each variable's meaning, and the number of cells that took each route."""
+    for name, description in descriptions.items():
+        result[name].attrs["long_name"] = description
+    result["route"].attrs["flag_values"] = np.array(list(routes), dtype=np.int8)
+    result["route"].attrs["flag_meanings"] = " ".join(route.name.lower() for route in routes)
+    for route in routes:
+        result.attrs[f"cells_{route.name.lower()}"] = int((result["route"].values == route).sum())
+    return result
 
 
 def simulate(
@@ -117,11 +129,6 @@ def simulate(
     draws = Draws(checked_length(n), seed, checked_ensemble(ensemble, axes["gamma"]), bool(nested))
     settings = dict(solver=solver, ensemble=draws.ensemble.name, nested=int(draws.nested))
     sweep = column_sweep(partial(column, solver), draws, axes, CELL, **settings)
-    result = sweep.run(workers, progress, checkpoint, overwrite, client)
-    for name, description in DESCRIPTIONS.items():
-        result[name].attrs["long_name"] = description
-    result["route"].attrs["flag_values"] = np.array(list(Route), dtype=np.int8)
-    result["route"].attrs["flag_meanings"] = " ".join(route.name.lower() for route in Route)
-    for route in Route:
-        result.attrs[f"cells_{route.name.lower()}"] = int((result["route"].values == route).sum())
-    return result
+    return described(
+        sweep.run(workers, progress, checkpoint, overwrite, client), DESCRIPTIONS, Route
+    )
