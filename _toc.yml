@@ -16,6 +16,7 @@ parts:
       - file: chapters/single_site
       - file: chapters/zero_temperature
       - file: chapters/saddle_point
+      - file: chapters/gordon
       - file: chapters/figure1
       - file: chapters/figure2
       - file: chapters/errata_l1
@@ -31,17 +32,19 @@ parts:
       - file: chapters/errata_bayes
   - caption: "Part III: past the papers"
     chapters:
-      - file: chapters/closed_form
+      - file: chapters/your_program
+      - file: chapters/noise
       - file: chapters/finite_size
+      - file: chapters/universality
       - file: chapters/biased_amp
       - file: chapters/nonconvex
-      - file: chapters/universality
       - file: chapters/comparison
   - caption: "Guide"
     chapters:
       - file: guide/install
       - file: guide/figures
       - file: guide/own_data
+      - file: guide/convex
       - file: guide/cvxpy
       - file: guide/sweeps
       - file: guide/bayes

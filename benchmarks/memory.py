@@ -9,10 +9,16 @@ from pathlib import Path
 import numpy as np
 
 SWEEP = "l1.simulate(n={}, alpha=l1.unit_grid({}), rho={}, gamma=0, trials={}, workers=1)"
+NOISY = (
+    "import cvxpy as cp; convex.simulate(lambda x: (cp.norm1(x), []), convex.Prior.bernoulli(0.2), "
+    "n=500, alpha=l1.unit_grid(), delta=0.01, weight=0.05, trials={}, workers=1)"
+)
 JOBS = {
     "Imports and a tiny sweep": SWEEP.format(20, 0.5, 0.3, 1),
     "A sweep at N = 500, 100 columns": SWEEP.format(500, 0.01, "l1.unit_grid()", 1),
     "The same with 10 times the trials": SWEEP.format(500, 0.01, "l1.unit_grid()", 10),
+    "A noisy LASSO sweep at N = 500, 10 trials": NOISY.format(10),
+    "That with 100 trials": NOISY.format(100),
     "One column at N = 5000, ten values of alpha": SWEEP.format(5000, 0.1, 0.1, 1),
     "`recover` on 2000 x 5000 (80 MB)": (
         "d = l1.draw_instance(5000, 0.4, 0.3, seed=1); l1.recover(d.A, d.y)"
@@ -27,7 +33,7 @@ JOBS = {
     ),
 }
 PROGRAM = """import resource, time
-from csreplica import bayes, l1
+from csreplica import bayes, convex, l1
 start = time.perf_counter()
 {}
 print(f"{{time.perf_counter() - start:.1f}} s | {{resource.getrusage(0).ru_maxrss // 1024}} MB")"""

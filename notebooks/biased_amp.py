@@ -57,7 +57,7 @@ plots.use_style()
 # \end{equation*}
 #
 # The **denoiser** $\eta$ subtracts $\tau s$ from each entry and clips it to $[0, 1]$. Here $s$ is the
-# noise level, read off the residual, and $\tau$ is the minimiser in [Eq. (C1)](closed_form.ipynb) for
+# noise level, read off the residual, and $\tau$ is the minimiser in [Eq. (C1)](gordon.ipynb) for
 # $\gamma = 0$. The **Onsager** factor $b$ is the number of unclipped entries over $M$.
 #
 # That factor is what makes AMP work. With it, and a matrix of mean zero, $\boldsymbol{v}$ behaves as
@@ -221,7 +221,7 @@ claim(
 # looks like a cone, which contains it, and a projection on that cone is never the shorter. So we need
 # only the limit $s \to 0$.
 #
-# There the error is $\sigma^2 S(\theta)$, with the $S$ and $F$ of [Eq. (C1)](closed_form.ipynb), and
+# There the error is $\sigma^2 S(\theta)$, with the $S$ and $F$ of [Eq. (C1)](gordon.ipynb), and
 # $d = \sigma F(\theta)$. The factor is $(1 + m^2) S(\theta)/\alpha$. Because $m$ is the multiplier of a
 # projection, it takes the value that makes this least.
 #

@@ -20,7 +20,7 @@
 # passing can when it knows the signal's distribution. Here we give both the same problem: a 0/1 signal
 # with a fraction $\rho$ of ones, measured without noise.
 #
-# We draw each method's boundary from its theory, put simulated points on it, and end with a guide to
+# [With noise](noise.ipynb) we have compared them already. Here we draw each method's boundary from its theory, put simulated points on it, and end with a guide to
 # which method to use.
 
 # %% tags=["parameters"]
@@ -50,7 +50,7 @@ plots.use_style()
 # ## The curves
 #
 # The models agree. Paper 2's sections have size $B = 1$ here, its prior is Bernoulli, and its matrix is
-# paper 1's at $\gamma = 0$. The **L1 norm** has the boundary of [Eq. (C1)](closed_form.ipynb). We have no
+# paper 1's at $\gamma = 0$. The **L1 norm** has the boundary of [Eq. (C1)](gordon.ipynb). We have no
 # theory for [reweighting](nonconvex.ipynb). The other three curves come from paper 2. The
 # [AMP for biased matrices](biased_amp.ipynb) needs no curve of its own, since it has the L1 boundary.
 #
@@ -110,7 +110,8 @@ curves = {name: np.array([limit(rho) for rho in half_axis]) for name, limit in l
 # %% [markdown]
 # ## The points
 #
-# Each point is the $\alpha$ at which half of the instances are recovered. The L1 norm at $\gamma = 0$,
+# Each point is the $\alpha$ at which half of the instances are recovered. [Figure 2](figure2.ipynb) has tested
+# the curves with a bias, so here $\gamma = 0$. The L1 norm,
 # reweighting and Bayes-optimal AMP all get the very same instances. Reweighting uses the penalty that
 # knows $\rho$. An AMP estimate counts as recovered if it rounds to the signal.
 
@@ -130,9 +131,9 @@ def outcomes(succeeds, alphas, trials):
     return xr.DataArray(table, {"alpha": alphas}, ("alpha", "trial"))
 
 
-def by_l1(rho, gamma):
-    alpha = window(l1.critical_alpha(rho, gamma))
-    runs = l1.simulate(n=n, alpha=alpha, rho=[rho], gamma=[gamma], trials=trials, seed=seed)
+def by_l1(rho):
+    alpha = window(l1.critical_alpha(rho))
+    runs = l1.simulate(n=n, alpha=alpha, rho=[rho], gamma=[0], trials=trials, seed=seed)
     return half_point(runs["recovered"])
 
 
@@ -171,7 +172,7 @@ def by_coupled_amp(rho):
     return point, np.hypot(error, above[1] / np.sqrt(12))
 
 
-points = {gamma: np.array([by_l1(rho, gamma) for rho in rhos]).T for gamma in gammas}
+points = {"L1": np.array([by_l1(rho) for rho in rhos]).T}
 points["reweighting"] = np.array([by_reweighting(rho) for rho in rhos]).T
 points["Bayes-optimal AMP"] = np.array([by_bayes_amp(rho) for rho in rhos]).T
 chain_rhos = rhos[::2]
@@ -206,11 +207,10 @@ def mirrored(name, line, colour, label=None):
 
 
 for index, gamma in enumerate(gammas):
-    colour, shifted = plots.COLOURS[index], np.add(rhos, 0.003 * (index - 2))
-    axes.plot(fine, l1.critical_alpha(fine, gamma), color=colour, lw=1.3)
     label = rf"L1, $\gamma = {gamma}$"
-    axes.errorbar(shifted, *points[gamma], fmt="os^"[index % 3], ms=4, color=colour, label=label)
+    axes.plot(fine, l1.critical_alpha(fine, gamma), color=plots.COLOURS[index], lw=1.3, label=label)
 for name, marker, colour, shift in [
+    ("L1", "o", 0, 0),
     ("reweighting", "v", 3, 0.003),
     ("Bayes-optimal AMP", "D", 4, 0.006),
 ]:
@@ -254,13 +254,7 @@ say("Some of the points as numbers, with the theory in brackets:")
 show_table(
     ["Method", *(rf"$\rho = {rho}$" for rho in chain_rhos)],
     [
-        *(
-            (
-                rf"L1, $\gamma = {g}$",
-                *(cell(points[g][:, i], l1.critical_alpha(rhos[i], g)) for i in shown),
-            )
-            for g in gammas
-        ),
+        ("L1", *(cell(points["L1"][:, i], l1.critical_alpha(rhos[i])) for i in shown)),
         ("Reweighting", *(cell(points["reweighting"][:, i]) for i in shown)),
         (
             "Bayes-optimal AMP",
@@ -311,7 +305,8 @@ claim(
 # | The signal is mostly ones, and the matrix has no bias | `l1.recover` on $\boldsymbol{1} - \boldsymbol{x}$ | It has the mirror-image boundary |
 # | That answer is not binary, and you are near the boundary | `l1.reweighted` | It rescues some instances, and loses none |
 # | $N$ is large, and the entries are independent but have a mean | `l1.amp` | It has the L1 boundary, for two matrix products a step |
-# | The measurements are noisy, or the signal is not binary | [Bayes-optimal AMP](amp.ipynb) | It uses the prior and estimates the noise. The entries must have mean zero |
+# | The measurements are noisy, and the prior is not known well | [`convex.solve`](noise.ipynb), with the best weight | It takes any matrix, and any convex penalty |
+# | The measurements are noisy, and the prior is known | [Bayes-optimal AMP](amp.ipynb) | It uses the prior and estimates the noise. The entries must have mean zero |
 # | You design the matrix, and $N$ is in the tens of thousands | [Coupled AMP](coupling.ipynb) | Of the fast methods here, it alone gets well below the others |
 # | $N$ is under about 25 | [Enumeration](enumeration.ipynb) | It is optimal |
 #

@@ -13,9 +13,8 @@
 # # Figure 1: the theory
 #
 # Figure 1 of paper 1 colours the plane of $\rho$ and $\alpha$ by the predicted error, for three values
-# of the bias. We draw it twice. First we solve the [saddle-point equations](saddle_point.ipynb) at
-# each of the paper's cells. Then we hand Eq. (18) to cvxpy as a convex program, which shares no
-# code with the first method, and subtract one picture from the other.
+# of the bias. We draw it from the program itself, stated in cvxpy. Then we check it twice: against the
+# paper's [saddle-point equations](saddle_point.ipynb), and against [Gordon's program](gordon.ipynb) solved by cvxpy.
 
 # %% tags=["parameters"]
 step = 0.01  # the spacing of alpha and rho
@@ -25,23 +24,34 @@ gammas = [0, 2, 10]
 # %% tags=["hide-input"]
 import cvxpy as cp
 import numpy as np
+import xarray as xr
 
-from csreplica import l1, plots
+from csreplica import convex, l1, plots
 from csreplica.l1 import equations
 from csreplica.publish import check, claim, say, show_figure, show_table
 
 plots.use_style()
 
 # %% [markdown]
-# ## By the saddle point
+# ## From the program
+#
+# This is Eq. (3), less its measurements: a penalty and some constraints. `convex.predict` reads the
+# statement, and solves the saddle point that belongs to it.
+
 
 # %%
+def program(x):
+    return cp.norm1(x), [x >= 0, x <= 1]
+
+
 grid = l1.unit_grid(step)
-theory = l1.phase_diagram(alpha=grid, rho=grid, gamma=gammas)
+gamma, rho, alpha = np.meshgrid(gammas, grid, grid, indexing="ij")
+mse = convex.predict(program, convex.Prior.bernoulli, alpha, rho=rho, gamma=gamma).mse
+theory = xr.DataArray(mse, {"gamma": gammas, "rho": grid, "alpha": grid})
 
 # %% tags=["hide-input"]
 show_figure(
-    plots.phase_panels(theory["mse"]),
+    plots.phase_panels(theory),
     caption="Figure 1 of paper 1, recomputed: the error of Eq. (28), and the boundary of Eq. (27).",
     alt="""Three heat maps of error over rho and alpha. The error is zero above a dotted boundary, which
         is flat at one half on the right of the first panel and bends down in the other two.""",
@@ -52,13 +62,18 @@ show_figure(
 # a few measurements are enough. Without bias the line levels off at $\alpha = 1/2$. With bias it
 # comes down again on the right, where the signal is mostly ones.
 #
-# The solver works with a reduced form of the equations. So we put its answer at every cell below the
-# boundary back into Eqs. (19)–(26) as they are printed.
+# ## Against the paper's equations
+#
+# `l1.saddle_point` solves Eqs. (19)–(26) for this one program, with code of its own. It must give the
+# same figure. It works with a reduced form of the equations, so we also put its answer at every cell below the
+# boundary back into them as they are printed.
 
 # %%
-cells = np.meshgrid(grid, grid, gammas)
-below = ~l1.saddle_point(*cells).recovered
-alpha, rho, gamma = (values[below] for values in cells)
+paper = l1.saddle_point(alpha, rho, gamma)
+check("The general theory gives the paper's error in every cell", mse, paper.mse, tolerance=1e-9)
+
+below = ~paper.recovered
+alpha, rho, gamma = alpha[below], rho[below], gamma[below]
 mismatch = equations.mismatch(l1.saddle_point(alpha, rho, gamma), alpha, rho, gamma)
 claim(
     "Eqs. (19)–(26), as printed, have a solution at every cell of Figure 1 below the boundary.",
@@ -108,7 +123,7 @@ show_table(
 # norm is far below the signal's, and does nothing to one with the *same* norm. Which kind is the last
 # to survive as $\alpha$ grows? A competitor can only raise the signal's zeros and lower its ones. With
 # more zeros than ones, most competitors have a larger norm and lose anyway, and those that remain
-# crowd at equal norm, where the bias cannot see them. [Part III](closed_form.ipynb) makes this exact.
+# crowd at equal norm, where the bias cannot see them. [Eq. (C1)](gordon.ipynb) makes this exact.
 
 # %% tags=["hide-input"]
 boundary = l1.critical_alpha(grid[:, None], [0, 2, 10])
@@ -131,60 +146,24 @@ claim(
 # %% [markdown]
 # ## Through cvxpy
 #
-# Eq. (18) is an extremum over eight numbers, but a convex program hides in it. Let $x(t, x^0)$ be any
-# function with values in $[0, 1]$, write $e = x - x^0$ for its error, and let $\mathbb{E}$ average
-# over a standard normal $t$ and the signal's entry $x^0$. The program is
+# Both of those solve a few equations. [The last chapter](gordon.ipynb) found that Eq. (18) is also a convex
+# program, Eq. (G3). Its unknown is the estimate $x$ in $[0, 1]$, as a function of a standard normal $t$ and of
+# the signal's entry $x^0$. With $e = x - x^0$,
 #
 # $$\text{minimise } \mathbb{E}[x] \quad \text{subject to} \quad
 # \sqrt{\alpha}\,\sqrt{\mathbb{E}[e^2] + \gamma^2\, \mathbb{E}[e]^2} \;\le\; \mathbb{E}[t\,e].$$
 #
-# To see the link, recall that $\Psi$ is a minimum over one number $x$, taken separately for each $t$
-# and $x^0$. The average of those minima is one minimum over a whole function $x(t, x^0)$. Write
-# Eq. (18) that way. It is then linear in $\tilde Q$, $\tilde m$ and $\tilde p$, whose derivatives set
-# $Q = \mathbb{E}[x^2]$, $m = \mathbb{E}[x x^0]$ and $p = \mathbb{E}[x]$. What remains is
-#
-# $$\mathbb{E}[x] + \frac{\chi\tilde\chi}{2} + \frac{\alpha\,(\mathbb{E}[e^2] + \gamma^2\mathbb{E}[e]^2)}{2\chi}
-# - \sqrt{\tilde\chi}\;\mathbb{E}[t\,e],$$
-#
-# where we used $\mathbb{E}[t x^0] = 0$. The two terms in $\chi$ have the form $a\chi/2 + b/(2\chi)$, whose
-# extremum is $\sqrt{ab}$. That leaves $\mathbb{E}[x]$ plus $\sqrt{\tilde\chi}$ times (left side minus
-# right side of the constraint): the program's Lagrangian, with multiplier $\sqrt{\tilde\chi}$.
-#
-# With $t$ on a grid of nodes, each average is a weighted sum and cvxpy can solve it.
-
-# %%
-alpha, rho, gamma = 0.2, 0.3, 2.0
-t, x0 = np.tile(np.linspace(-6, 6, 601), 2), np.repeat([0, 1], 601)
-weight = np.exp(-(t**2) / 2) * np.where(x0 == 1, rho, 1 - rho)
-weight /= weight.sum()
-
-root = np.sqrt(weight)  # solving for root * e keeps the solver's numbers of one size
-z = cp.Variable(t.size, bounds=[-x0 * root, (1 - x0) * root])
-constraint = np.sqrt(alpha) * cp.norm(cp.hstack([z, gamma * (root @ z)])) <= (root * t) @ z
-optimum = cp.Problem(cp.Minimize(rho + root @ z), [constraint]).solve(solver=cp.CLARABEL)
-
-point = l1.saddle_point(alpha, rho, gamma)
-check("The optimum is the free energy", optimum, point.free_energy, tolerance=1e-4)
-check(r"$\mathbb{E}[e^2]$ is the MSE", z.value @ z.value, point.mse, tolerance=1e-4)
-check(
-    r"The multiplier is $\sqrt{\tilde\chi}$",
-    constraint.dual_value,
-    point.chi_tilde**0.5,
-    tolerance=1e-3,
-)
-
-# %% [markdown]
-# `l1.convex_optimum` is this program, and `solver="cvxpy"` runs it over a grid. Every solve must end
+# `l1.convex_optimum` is that chapter's cvxpy code, and `solver="cvxpy"` runs it over a grid. Every solve must end
 # with the status "optimal", or the call raises an error.
 
 # %%
 coarse = dict(alpha=l1.unit_grid(coarse_step), rho=l1.unit_grid(coarse_step), gamma=gammas)
-convex = l1.phase_diagram(**coarse, solver="cvxpy")
-difference = convex["mse"] - l1.phase_diagram(**coarse)["mse"]
+by_cvxpy = l1.phase_diagram(**coarse, solver="cvxpy")
+difference = by_cvxpy["mse"] - l1.phase_diagram(**coarse)["mse"]
 
 # %% tags=["hide-input"]
 show_figure(
-    plots.phase_panels(convex["mse"]),
+    plots.phase_panels(by_cvxpy["mse"]),
     caption="Figure 1 again on a coarser grid, each cell a convex program solved through cvxpy.",
     alt="Three coarse heat maps with the same shapes as Figure 1.",
 )

@@ -9,8 +9,7 @@
 #       n: 200
 #       step: 0.02
 #       trials: 10
-#       small_n: 40
-#       small_trials: 2
+#       slice_trials: 12
 #       audited_cells: 20
 #       wendel_trials: 100
 # ---
@@ -22,8 +21,8 @@
 # Figure 2 tests it. At every cell, the paper draws 20 instances with $N = 500$, solves Eq. (3) for
 # each, and averages the error. That is 600,000 linear programs.
 #
-# We first run a small version through cvxpy, so that nothing is hidden. Then we run the large one
-# with a solver made for it, check that solver three ways, and compare the result with the theory.
+# We state the program in cvxpy and run all of them. Then we repeat one slice in a plain loop, explain
+# how the whole can be done in a minute, check the solver, and compare the result with the theory.
 
 # %% tags=["parameters"]
 n = 500  # the signal's length N
@@ -31,51 +30,103 @@ step = 0.01  # the spacing of alpha and rho
 trials = 20  # instances per cell
 gammas = [0, 2, 10]
 seed = 0
-small_n = 100  # the run that goes wholly through cvxpy
-small_trials = 5
+solver = "auto"  # or any solver of cvxpy's, such as "HIGHS" or "GUROBI"; then take a larger step
+slice_trials = 16  # instances per cell in the plain loop
 audited_cells = 120  # cells of the large run that cvxpy solves again
 wendel_trials = 300
 
 # %% tags=["hide-input"]
+import cvxpy as cp
 import matplotlib.pyplot as plt
 import numpy as np
 import xarray as xr
 from scipy import stats
 
-from csreplica import l1, plots
+from csreplica import convex, l1, plots
 from csreplica.publish import check, claim, say, show_figure, show_source, show_table
 from csreplica.solvers import certificate
 
 plots.use_style()
 
 # %% [markdown]
-# ## A small version, through cvxpy
+# ## The figure
 #
-# With `solver="cvxpy"`, every cell is its own call to the program of [the first chapter](problem.ipynb).
+# The function `program` is Eq. (3), less the constraint $A\boldsymbol{x} = \boldsymbol{y}$, which `simulate`
+# adds for each instance. Change the penalty or the constraints, and the figure and its dotted line follow.
+# (The checks further down are for Eq. (3) itself.)
+
 
 # %%
-reduced = dict(
-    n=small_n,
-    alpha=l1.unit_grid(0.1),
-    rho=l1.unit_grid(0.1),
-    gamma=gammas,
-    trials=small_trials,
-    seed=seed,
-)
-small = l1.simulate(**reduced, solver="cvxpy")
+def program(x):
+    return cp.norm1(x), [x >= 0, x <= 1]
+
+
+signal, grid = convex.Prior.bernoulli, l1.unit_grid(step)
+cells = dict(alpha=grid, rho=grid, gamma=gammas, trials=trials, seed=seed)
+full = convex.simulate(program, signal, n=n, **cells, solver=solver, progress=True)
+
+
+def boundary(rho, gamma):
+    return convex.critical_alpha(program, signal, rho=rho, gamma=gamma)
+
 
 # %% tags=["hide-input"]
 show_figure(
-    plots.phase_panels(small["mse"]),
-    caption=f"Figure 2 in miniature: $N = {small_n}$, and {small['mse'].size:,} programs solved through cvxpy.",
-    alt="Three coarse heat maps of measured error, which is near zero above the dotted boundary.",
+    plots.phase_panels(full["mse"], boundary=boundary),
+    caption=f"""Figure 2 of paper 1, recomputed with $N = {n}$ and {trials} instances in each of
+        {grid.size} × {grid.size} cells. The dotted line is the theory's, and is not fitted.""",
+    alt="Three heat maps of measured error. They look like Figure 1, with a slightly blurred boundary.",
 )
 
 # %% [markdown]
-# The shape of Figure 1 is there already. But at the paper's size this method takes many hours (the
-# guide has [the timings](../guide/speed.md)), so we need a better one.
+# The measured error vanishes where [Figure 1](figure1.ipynb) said that it would, and the bias lowers the
+# boundary on the right just as predicted.
 #
+# ## One slice, with nothing but cvxpy
+#
+# Nothing in that figure needs this book's solver. Here is one column of its middle panel, in a loop that
+# uses only NumPy, cvxpy and the solver HiGHS, which comes with cvxpy.
+
+# %%
+rng = np.random.default_rng(seed)
+rho, gamma, alphas = 0.8, 2, [0.1, 0.2, 0.3, 0.6]
+errors = np.empty((len(alphas), slice_trials))
+for row, alpha in enumerate(alphas):
+    for trial in range(slice_trials):
+        x0 = rng.random(n) < rho  # Eq. (4)
+        A = rng.normal(gamma / n, n**-0.5, (round(alpha * n), n))  # Eq. (5)
+        y = A @ x0  # Eq. (1)
+        x = cp.Variable(n)
+        problem = cp.Problem(cp.Minimize(cp.norm1(x)), [A @ x == y, x >= 0, x <= 1])  # Eq. (3)
+        problem.solve(solver=cp.HIGHS)
+        errors[row, trial] = np.mean((x.value - x0) ** 2)
+
+# %% tags=["hide-input"]
+measured, error = errors.mean(axis=1), stats.sem(errors, axis=1)
+predicted, unbiased = (l1.saddle_point(alphas, rho, bias).mse for bias in (gamma, 0))
+show_table(
+    [r"$\alpha$", "Measured", "Eq. (28)", "Eq. (28) without the bias"],
+    [
+        (alpha, f"{mean:.3f} ± {spread:.3f}", f"{right:.3f}", f"{wrong:.3f}")
+        for alpha, mean, spread, right, wrong in zip(
+            alphas, measured, error, predicted, unbiased, strict=True
+        )
+    ],
+)
+claim(
+    "A plain cvxpy loop with a stock solver gives the errors of Eq. (28).",
+    paper=1,
+    quantity=f"largest gap at {len(alphas)} points with $N = {n}$, in standard errors",
+    measured=(abs(measured - predicted) / (error + 1e-9)).max(),
+    at_most=stats.t(slice_trials - 1).isf(1e-4),
+)
+
+# %% [markdown]
 # ## Three ideas that make it fast
+#
+# At that pace the whole figure would take about a day (the guide has [the timings](../guide/speed.md)). With
+# `solver="auto"`, `simulate` reads the statement, sees a linear program on a box, and uses a solver made
+# for that.
 #
 # **Nested rows.** For each $\gamma$, $\rho$ and trial we draw one signal and one tall matrix. The
 # instance at $\alpha$ is the matrix's first $M = \alpha N$ rows. Those rows have exactly the
@@ -113,21 +164,6 @@ say(f"""
 """)
 show_source(certificate.is_only_minimiser)
 
-# %% [markdown]
-# ## The whole figure
-
-# %%
-grid = l1.unit_grid(step)
-full = l1.simulate(n=n, alpha=grid, rho=grid, gamma=gammas, trials=trials, seed=seed, progress=True)
-
-# %% tags=["hide-input"]
-show_figure(
-    plots.phase_panels(full["mse"]),
-    caption=f"""Figure 2 of paper 1, recomputed with $N = {n}$ and {trials} instances in each of
-        {grid.size} × {grid.size} cells. The dotted line is the theory's, and is not fitted.""",
-    alt="Three heat maps of measured error. They look like Figure 1, with a slightly blurred boundary.",
-)
-
 # %% tags=["remove-input"]
 say(
     f"Here is how each of the {full['mse'].size:,} programs got its answer. None is dropped or guessed."
@@ -136,7 +172,7 @@ routes = {
     "Solved from a warm start, and certified": "cells_simplex",
     "Settled by proof from a cell below": "cells_proof",
     "Failed a check, solved afresh, and certified": "cells_repaired",
-    "Fell back on cvxpy, and certified": "cells_cvxpy",
+    "Solved through cvxpy": "cells_cvxpy",
 }
 show_table(
     ["Route", "Programs", "Share"],
@@ -147,29 +183,19 @@ show_table(
 )
 
 # %% [markdown]
-# ## Three checks on the solver
+# ## Two checks on the solver
 #
-# **The small figure again.** The same seed gives the same instances with either solver.
-
-# %%
-check(
-    "Both solvers give the same error on every instance of the small figure",
-    l1.simulate(**reduced)["mse"].values,
-    small["mse"].values,
-    tolerance=1e-7,
-)
-
-# %% [markdown]
-# **An audit of the large one.** We pick cells at random, draw their instances again, and solve them
+# **An audit.** We pick cells at random, draw their instances again, and solve them
 # through cvxpy. Two thirds come from the cells that were solved and one third from those settled by
 # proof, so both routes are tested.
 
 # %%
 rng = np.random.default_rng(seed)
 proved = full["route"].values == l1.Route.PROOF
+by_proof = min(audited_cells // 3, proved.sum())
 picks = [
-    *rng.choice(np.argwhere(~proved), audited_cells - audited_cells // 3, replace=False),
-    *rng.choice(np.argwhere(proved), audited_cells // 3, replace=False),
+    *rng.choice(np.argwhere(~proved), audited_cells - by_proof, replace=False),
+    *rng.choice(np.argwhere(proved), by_proof, replace=False),
 ]
 differences = []
 for g, r, a, trial in picks:
@@ -182,7 +208,7 @@ claim(
     paper=1,
     quantity=f"largest difference in MSE over {len(picks)} random cells at $N = {n}$",
     measured=np.abs(differences).max(),
-    at_most=1e-7,
+    at_most=1e-7 if solver == "auto" else 1e-4,
 )
 
 # %% [markdown]

@@ -6,6 +6,8 @@
 #     name: python3
 #   csreplica:
 #     quick:
+#       cone_n: 200
+#       samples: 20
 #       sizes: [50, 100, 200, 500]
 #       size_trials: [600, 600, 300, 80]
 #       test_trials: 500
@@ -26,11 +28,16 @@ rho = 0.1  # the signal whose transition we follow through the sizes
 sizes = [50, 100, 200, 500, 1000, 2000]
 size_trials = [4000, 4000, 2000, 800, 200, 50]
 test_trials = 8000  # instances for each test of the law
+gammas = [0, 2, 10]
+cone_n = 1000  # the dimension in which cvxpy projects
+samples = 40  # projections for each point
 wendel_n = 50
 wendel_trials = 2000
 seed = 0
 
 # %% tags=["hide-input"]
+from itertools import product
+
 import matplotlib.pyplot as plt
 import numpy as np
 from scipy import stats
@@ -40,6 +47,97 @@ from csreplica.l1.theory import finite_size, geometry
 from csreplica.publish import check, claim, say, show_figure, show_source, show_table
 
 plots.use_style()
+
+# %% [markdown]
+# ## The boundary as geometry
+#
+# [Gordon's inequality](gordon.ipynb) located the boundary. For its width we need the shape behind it.
+#
+# The signal loses if some step $\boldsymbol{v} \ne 0$ away from it does three things. It stays in the
+# box: $v_i \ge 0$ at the zeros and $v_i \le 0$ at the ones. It lowers the norm by some
+# $u = -\sum_i v_i \ge 0$. And the measurements do not see it: $A\boldsymbol{v} = 0$.
+#
+# Write $\sqrt{N} A = G + \gamma/\sqrt{N}$, where $G$ has standard normal entries. The last condition is
+#
+# $$\begin{pmatrix} G & -\boldsymbol{1} \end{pmatrix}
+# \begin{pmatrix} \boldsymbol{v} \\ \gamma u/\sqrt{N} \end{pmatrix} = 0 .$$
+#
+# The vectors $(\boldsymbol{v}, \gamma u/\sqrt{N})$ that meet the first two conditions form a convex
+# cone $C$. Recovery fails when the null space of a matrix meets that cone away from 0. Rotating the rows changes
+# neither the null space nor the law of $G$, and it turns the last column in a random direction. So
+# the matrix is Gaussian, except that one column has length exactly $\sqrt{M}$ instead of nearly so. A
+# Gaussian length would only multiply $\gamma$ by a factor that tends to 1, so the boundary is the same.
+#
+# For a Gaussian matrix there is a theorem, by
+# [Amelunxen, Lotz, McCoy and Tropp](https://arxiv.org/abs/1303.6672). The null space stops meeting the
+# cone when $M$ passes the cone's **statistical dimension** $\delta$: the mean squared length of a
+# standard normal vector $(\boldsymbol{t}, h)$ after projection on $C$. Here $\boldsymbol{t}$ has $N$
+# entries, and $h$ is one more.
+#
+# That squared length is the maximum over $\boldsymbol{c} \in C$ of
+# $2\,(\boldsymbol{t}, h) \cdot \boldsymbol{c} - \|\boldsymbol{c}\|^2$. Give the constraint
+# $u + \sum_i v_i = 0$ a multiplier $2\tau$, and the maximum splits into one for each entry:
+#
+# \begin{equation*}
+# \min_\tau \left\{ \sum_{\text{ones}} (\tau - t_i)_+^2 + \sum_{\text{zeros}} (t_i - \tau)_+^2
+# + \left(h - \frac{\tau\sqrt{N}}{|\gamma|}\right)_+^2 \right\}. \tag{C2}
+# \end{equation*}
+#
+# Divide by $N$. The sums tend to $S(\tau)$ by the law of large numbers, and the last term tends to
+# $\min(\tau, 0)^2/\gamma^2$. So $\delta/N$ tends to [Eq. (C1)](gordon.ipynb), whose $S$ this is.
+#
+# To check this without trusting the algebra, we let cvxpy do the projections. We compare them with
+# `statistical_dimension`, which is $N\alpha_c$ plus a term of order 1 that we derive below.
+
+# %% tags=["remove-input"]
+show_source(l1.projected_lengths)
+
+# %%
+rhos = np.array([0.1, 0.3, 0.5, 0.7, 0.9])
+ones = np.round(rhos * cone_n).astype(int)
+lengths = np.array(
+    [
+        l1.projected_lengths(cone_n, count, gamma, samples=samples, seed=seed + index)
+        for index, (gamma, count) in enumerate(product(gammas, ones))
+    ]
+).reshape(len(gammas), rhos.size, samples)
+dimension, dimension_error = lengths.mean(axis=2), stats.sem(lengths, axis=2)
+
+# %% tags=["hide-input"]
+figure, axes = plt.subplots(figsize=(7, 4.2))
+fine = np.linspace(0, 1, 401)
+for index, gamma in enumerate(gammas):
+    colour = plots.COLOURS[index]
+    axes.plot(fine, l1.critical_alpha(fine, gamma), color=colour)
+    axes.errorbar(
+        rhos + 0.008 * (index - 1),
+        dimension[index] / cone_n,
+        dimension_error[index] / cone_n,
+        fmt="os^"[index % 3],
+        ms=4,
+        color=colour,
+        label=rf"$\gamma = {gamma}$",
+    )
+axes.plot(fine[200:], l1.critical_alpha(1 - fine[200:]), "k:", label="mirror image")
+axes.set(xlabel=r"fraction of ones $\rho$", ylabel=r"$\alpha_c$ and $\delta/N$")
+axes.legend(loc="lower center")
+show_figure(
+    figure,
+    caption=f"""Lines are Eq. (C1). Points are the statistical dimension from {samples} projections at
+        $N = {cone_n}$, with one standard error, moved slightly sideways to keep them apart.""",
+    alt="Three curves rise together to one half, then part: one stays flat and two fall. Points lie on them.",
+)
+
+# %% tags=["hide-input"]
+formula = l1.statistical_dimension(cone_n, ones, np.array(gammas)[:, None])
+claim(
+    "Convex geometry gives the replica method's boundary, with bias too: it is the statistical dimension of a cone.",
+    paper=1,
+    quantity=f"largest gap from cvxpy's projections at {formula.size} points, in standard errors",
+    measured=(abs(dimension - formula) / dimension_error).max(),
+    at_most=4.5,
+    verdict="our finding",
+)
 
 # %% [markdown]
 # ## The law
@@ -62,8 +160,8 @@ plots.use_style()
 #
 # ## The derivation
 #
-# We start without bias. Recovery fails when the null space of $A$ meets the cone $C$ of
-# [the last chapter](closed_form.ipynb). Project a standard normal vector on $C$. It lands on a face of
+# We start without bias. Recovery fails when the null space of $A$ meets the cone $C$.
+# Project a standard normal vector on $C$. It lands on a face of
 # some dimension $V$, and the probabilities $P(V = k)$ are the cone's **intrinsic volumes**. Two exact
 # results of conic geometry make them useful.
 #

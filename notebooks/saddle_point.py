@@ -502,7 +502,7 @@ check(
 
 # %% [markdown]
 # The **phase boundary** $\alpha_c$ is where Eq. (27) becomes an equality. `l1.critical_alpha`
-# computes it from an equivalent minimisation in one variable, which [Part III](closed_form.ipynb)
+# computes it from an equivalent minimisation in one variable, which [the next chapter](gordon.ipynb)
 # derives:
 #
 # $$\alpha_c = \min_\tau \Big\{ S(\tau) + \frac{\min(\tau, 0)^2}{\gamma^2} \Big\},$$

@@ -57,7 +57,7 @@ plots.use_style()
 # \end{equation*}
 #
 # At a fixed $P$ this grows as $\sqrt{N}$. A dense 0/1 matrix should therefore have the
-# [mirror-image boundary](closed_form.ipynb).
+# [mirror-image boundary](gordon.ipynb).
 #
 # ## Dense matrices
 #

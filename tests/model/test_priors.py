@@ -1,7 +1,9 @@
 import numpy as np
 import pytest
+from scipy import stats
 
 from csreplica import bayes
+from csreplica.model.priors import MixturePrior
 
 
 class Coin:
@@ -55,3 +57,17 @@ def test_enumeration_and_theory_say_what_they_need():
 def test_a_slip_in_denoise_is_named(denoise):
     with pytest.raises(ValueError, match=r"prior\.denoise must"):
         bayes.amp(type("Slip", (Coin,), {"denoise": denoise})(), np.eye(3), np.ones(3))
+
+
+def test_a_mixture_denoises_as_a_fine_grid_of_atoms_does():
+    mixture = MixturePrior([(0.5, 0, 0), (0.3, 1, 0.25), (0.2, -2, 1)])
+    grid = np.linspace(-10, 10, 4001)
+    weights = 0.005 * (0.3 * stats.norm.pdf(grid, 1, 0.5) + 0.2 * stats.norm.pdf(grid, -2, 1))
+    atoms = bayes.Prior([0, *grid], [0.5, *weights])
+    observed, snr = np.linspace(-4, 4, 9)[:, None], np.linspace(0, 30, 9)
+    for found, expected in zip(
+        mixture.denoise(observed, snr), atoms.denoise(observed, snr), strict=True
+    ):
+        np.testing.assert_allclose(found, expected, atol=1e-9)
+    squares = mixture.sample(10_000, np.random.default_rng(0)).ravel() ** 2
+    assert abs(squares.mean() - atoms.power) < 4 * stats.sem(squares)

@@ -1,7 +1,7 @@
 """Phase diagrams laid out like paper 1's Figures 1 and 2."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from string import ascii_lowercase
 from typing import Any
 
@@ -56,6 +56,7 @@ def phase_panels(
     xlabel: str = r"fraction of ones $\rho$",
     ylabel: str = r"compression ratio $\alpha = M/N$",
     titles: Sequence[str] | None = None,
+    boundary: Callable[[Array, float], Array] | None = None,
 ) -> Any:
     """One panel for each gamma: rho across, alpha up, `values` in colour, the boundary in red.
 
@@ -75,6 +76,8 @@ def phase_panels(
         ensemble has by itself, as a pooling matrix does.
     axes, cmap
         Your own axes, one for each gamma, and your own colour map.
+    boundary
+        A function of (rho, gamma) to draw in place of Eq. (27), for another program.
     """
     if isinstance(values, xr.Dataset):
         values = with_matrix_on_gamma(values.copy())["mse"]
@@ -108,15 +111,18 @@ def phase_panels(
         clim = (0, 1) if limit is None else (-limit, limit)
         mesh = panel.pcolormesh(*edges, image, cmap=cmap, clim=clim, rasterized=True)
         panel.set(title=title, xlabel=xlabel, xlim=edges[0][[0, -1]], ylim=edges[1][[0, -1]])
-        boundary = panel.plot(rho, critical_alpha(rho, gamma), ":", color=BOUNDARY_COLOUR)
-        boundary[0].set_linewidth(4 / 3 * mpl.rcParams["lines.linewidth"])
+        line = panel.plot(rho, (boundary or critical_alpha)(rho, gamma), ":", color=BOUNDARY_COLOUR)
+        line[0].set_linewidth(4 / 3 * mpl.rcParams["lines.linewidth"])
     for panel in panels[:: PANELS_PER_ROW if axes is None else 1]:
         panel.set_ylabel(ylabel)
 
-    figure, name = panels[0].figure, r"phase boundary $\alpha_c$, Eq. (27)"
+    figure, name = (
+        panels[0].figure,
+        r"phase boundary $\alpha_c$" + ("" if boundary else ", Eq. (27)"),
+    )
     extend = "both" if limit is not None and float(abs(values).max()) > limit else "neither"
     figure.colorbar(mesh, ax=panels, label=label, extend=extend, shrink=0.85)
     if axes is None:  # in the caller's figure, the caller places any legend
-        figure.legend(boundary, [name], loc="outside lower center")
-    boundary[0].set_label(name)
+        figure.legend(line, [name], loc="outside lower center")
+    line[0].set_label(name)
     return figure
