@@ -9,7 +9,7 @@
 #       n: 100
 #       step: 0.1
 #       trials: 8
-#       slice_n: 200
+#       slice_trials: 40
 # ---
 
 # %% [markdown]
@@ -30,7 +30,7 @@ alpha = 0.6  # the point that we look at closely
 rho = 0.3
 gamma = 2.0
 slice_n = 500
-slice_trials = 40
+slice_trials = 200
 seed = 0
 
 # %% tags=["hide-input"]
@@ -201,7 +201,7 @@ figure.legend(*panels[0].get_legend_handles_labels(), loc="outside lower center"
 show_figure(
     figure,
     caption=rf"""At $\alpha = {alpha}$, $\rho = {rho}$ and $\gamma = {gamma:g}$. Points are the same {slice_trials} instances
-        at $N = {slice_n}$ for each weight, with one standard error.""",
+        at $N = {slice_n}$ for each weight, so they stray together. Bars are one standard error.""",
     alt="Two curves with a shallow minimum and a steep rise on the right. Points follow both.",
 )
 

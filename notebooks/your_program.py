@@ -28,7 +28,7 @@
 n = 200  # the signal's length N in the experiments
 rhos = [0.1, 0.3, 0.5, 0.7]
 trials = 60
-jumps = 0.05  # the chance that the stepped signal changes its level at an entry
+jumps = 0.05  # the fraction of entries at which the stepped signal changes its level
 length = 1200  # of the signals in Gordon's program
 draws = 8
 tv_trials = 24
@@ -123,15 +123,16 @@ say(rf"""
 
 # %%
 def steps(rng, n):
-    which_level = np.cumsum(rng.random(n) < jumps)
-    return rng.choice([-1.0, 0.0, 1.0], n + 1)[which_level]
+    is_jump = rng.permutation(n) < jumps * n
+    walk = np.cumsum(is_jump * rng.choice([-1.0, 1.0], n))
+    return walk - walk.mean()
 
 
 def total_variation(x):
     return cp.norm1(cp.diff(x)), []
 
 
-setting = dict(alpha=[0.15, 0.25, 0.4, 0.6], delta=0.01, weight=0.1)
+setting = dict(alpha=[0.25, 0.35, 0.5, 0.7], delta=0.01, weight=0.1)
 theory = convex.predict(total_variation, steps, **setting, n=length, draws=draws, seed=seed)
 runs = convex.simulate(total_variation, steps, **setting, n=2 * n, trials=tv_trials, seed=seed)
 
@@ -150,8 +151,8 @@ left.plot(
     convex.solve(total_variation, instance.A, instance.y, weight=setting["weight"]).x,
     label="estimate",
 )
-left.set(xlabel="entry", title=r"One instance at $\alpha = 0.25$", ylim=(-1.7, 1.3))
-left.legend(loc="lower center", ncols=2)
+left.set(xlabel="entry", title=r"One instance at $\alpha = 0.25$")
+left.legend()
 mse, error = runs["mse"].mean("trial").values[0], stats.sem(runs["mse"].values[0], axis=1)
 right.fill_between(
     setting["alpha"],

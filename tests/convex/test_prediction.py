@@ -141,6 +141,7 @@ def test_the_distribution_gives_the_bit_error_rate():
     [
         (EQ3, dict(alpha=0.9, delta=0.1), "at alpha = 0.9.*give a positive weight"),
         (family(b=1), dict(alpha=0.5, weight=1), "falls without end"),
+        (family(), dict(alpha=0.3, delta=0.1), "many minimisers"),
         (family(low=0, high=1), dict(alpha=0.3, weight=1), "many minimisers"),
         (lambda x: (cp.sum(cp.exp(x)), [x <= 1]), dict(alpha=2, delta=1, n=50), "no minimiser"),
         (LASSO, dict(alpha=0.5, delta=-1), "delta must be"),

@@ -43,6 +43,10 @@ class Exact:
         self.parts[:, 0] *= counts.repeat(len(mixture)) / counts.sum()
         self.constant = constant / counts.sum()
 
+    def falls_without_end(self) -> bool:
+        a, b, c, low, high = self.parts.T[3:]
+        return bool(((c == 0) & (((b > a) & np.isinf(low)) | ((-b > a) & np.isinf(high)))).any())
+
     def boundary(self, gamma: float) -> tuple[float, float]:
         from csreplica.convex import one_entry  # here and below, so that Numba loads on first use
 
@@ -63,7 +67,8 @@ class Exact:
         left = np.where((sigma < 1e-30) & (delta == 0), 0, left)
         for bad in np.flatnonzero(~(abs(left) < SOLVED))[:1]:
             infeasible = f"the program has no minimiser: {NO_FIT}"
-            cause = infeasible if left[bad] > 0 else NOT_UNIQUE if left[bad] < 0 else UNBOUNDED
+            runaway = UNBOUNDED if self.falls_without_end() else NOT_UNIQUE
+            cause = infeasible if left[bad] > 0 else NOT_UNIQUE if left[bad] < 0 else runaway
             raise ValueError(f"{place(points[bad])}, {cause}")
         cdf = partial(self.cdf, sigma, tau, -(gamma**2) * m)
         return Outcome(mse, objective + self.constant, 0 * mse, cdf)
