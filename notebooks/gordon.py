@@ -19,7 +19,7 @@
 # lets us replace the random matrix by two random vectors.
 #
 # We state that theorem and watch it at work. Then three steps lead from it to Eq. (18), symbol for
-# symbol. The same steps give the phase boundary in closed form, and they work for any convex penalty,
+# symbol. The same steps give the phase boundary in closed form, and they carry over to other convex penalties,
 # which [Part III](your_program.ipynb) makes use of.
 
 # %% tags=["parameters"]
@@ -119,16 +119,16 @@ plots.use_style()
 
 # %%
 rng = np.random.default_rng(seed)
-m, x0 = round(alpha * n), 1.0 * (np.arange(n) < rho * n)
+rows, x0 = round(alpha * n), 1.0 * (np.arange(n) < rho * n)
 
 
 def real_program():
-    A = rng.normal(gamma / n, n**-0.5, (m, n))
+    A = rng.normal(gamma / n, n**-0.5, (rows, n))
     return l1.recover(A, A @ x0).x
 
 
 def stand_in():
-    g, h = rng.standard_normal(m), rng.standard_normal(n)
+    g, h = rng.standard_normal(rows), rng.standard_normal(n)
     x, size = cp.Variable(n, bounds=[0, 1]), cp.Variable()
     e = x - x0
     seen = cp.norm(size * g + gamma * cp.mean(e)) / n**0.5
@@ -140,7 +140,7 @@ def stand_in():
 estimates = {f.__name__: np.array([f() for _ in range(pairs)]) for f in (real_program, stand_in)}
 
 # %% tags=["hide-input"]
-point = l1.saddle_point(m / n, x0.mean(), gamma)
+point = l1.saddle_point(rows / n, x0.mean(), gamma)
 figure, panels = plt.subplots(1, 2, figsize=(8, 3.4), sharey=True)
 norms = {name: x.mean(axis=1) for name, x in estimates.items()}
 errors = {name: ((x - x0) ** 2).mean(axis=1) for name, x in estimates.items()}
@@ -176,7 +176,7 @@ claim(
     at_most=4,
     verdict="known result",
 )
-unbiased = l1.saddle_point(m / n, x0.mean(), 0).mse
+unbiased = l1.saddle_point(rows / n, x0.mean(), 0).mse
 say(f"""
     For scale, a theory that left out the bias would be {abs(unbiased - real.mean()) / uncertainty:.0f} such
     standard errors away.
@@ -196,8 +196,9 @@ say(f"""
 #
 # Then $D = \rho - 2m + Q + \gamma^2(\rho - p)^2$. Enforce the three definitions with multipliers
 # $\tilde Q$, $\tilde m$ and $\tilde p$, and put $\tilde\chi = b^2$. The signal is independent of
-# $\boldsymbol{h}$, so $\langle h e \rangle$ tends to $\langle h x \rangle$. What is left to minimise is a
-# sum with one term for each entry:
+# $\boldsymbol{h}$, so $\langle h e \rangle$ tends to $\langle h x \rangle$. Convexity lets us move the
+# minimum over $\boldsymbol{x}$ inside, and there it splits into one for each entry. The value is a saddle point,
+# over the other eight variables, of
 #
 # \begin{equation*}
 # \begin{aligned}
@@ -248,7 +249,7 @@ claim(
 )
 
 # %% [markdown]
-# So the replica method's strangest variables have plain meanings. $\sqrt{\tilde\chi}$ is the typical size of
+# So the replica method's strangest variables have plain meanings. $\sqrt{\tilde\chi/\alpha}$ is the typical size of
 # a row's Lagrange multiplier, and $\chi$ is the price of removing a square root.
 #
 # ## What has been proved
@@ -262,27 +263,27 @@ claim(
 # |---|---|
 # | 1. Self-averaging | Follows from Eq. (G2) |
 # | 2. The limits of $N$ and $\beta$ may be exchanged | Not needed, as there is no temperature. Its result was right |
-# | 3. Continuation to $n = 0$ | Not needed, and not proved. Its result was right |
+# | 3. Continuation to zero replicas | Not needed, and not proved. Its result was right |
 # | 4. Replica symmetry | Its result was right, and convexity is the reason |
 #
 # Without convexity only the first inequality of Eq. (G2) is left. The formula is then just a lower bound
 # on the least cost, and replica symmetry can fail. The theorem also needs Gaussian entries, and says
 # nothing about finite temperature. Finally, our three steps are a derivation and not a full proof. A proof must
-# show that the law of large numbers holds for all $\boldsymbol{e}$ at once, that $K$ can be chosen, and
-# that Eq. (G3) has only one minimiser.
+# show that the law of large numbers holds for all $\boldsymbol{e}$ at once, that $K$ can be chosen,
+# that each minimum and maximum may be exchanged, and that Eq. (G3) has only one minimiser.
 #
 # ## The boundary in closed form
 #
 # Recovery fails if Eq. (G3) allows an error with $\langle e \rangle \le 0$. Its constraint does not care
 # about the size of $\boldsymbol{e}$, so we may take a tiny one. All that is left of the box is then
-# that $e_i \ge 0$ at the signal's zeros and $e_i \le 0$ at its ones. Among such errors, the best aligned gives
+# that $e_i \ge 0$ at the signal's zeros and $e_i \le 0$ at its ones. Among such errors, still with $\langle e \rangle \le 0$, the best aligned gives
 #
 # $$\alpha_c = \max_{\boldsymbol{e}} \frac{\langle h e \rangle^2}{\langle e^2 \rangle + \gamma^2 \langle e \rangle^2}
 # = \max_{\boldsymbol{e}} \big\{ 2\langle h e \rangle - \langle e^2 \rangle - \gamma^2 \langle e \rangle^2 \big\}.$$
 #
 # To see the second form, maximise it over the length of $\boldsymbol{e}$. Now write $d = -\langle e \rangle \ge 0$,
 # and give that definition a multiplier $2\tau$. Each entry maximises $2(h - \tau)e - e^2$ on its own
-# side of zero, and $d$ maximises $-2\tau d - \gamma^2 d^2$. With $(u)_+ = \max(u, 0)$ and a standard
+# side of zero, and $d$ maximises $-2\tau d - \gamma^2 d^2$. With $(z)_+ = \max(z, 0)$ and a standard
 # normal $t$, the entries give
 #
 # $$S(\tau) = \rho\, \mathbb{E}(\tau - t)_+^2 + (1 - \rho)\, \mathbb{E}(t - \tau)_+^2 ,$$
@@ -355,7 +356,7 @@ claim(
 # %% [markdown]
 # ## Three consequences
 #
-# **Bias does nothing for $\rho \le 1/2$.** The minimum of $S$ then lies at $\tau \ge 0$, where the term
+# **Bias does not move the boundary for $\rho \le 1/2$.** The minimum of $S$ then lies at $\tau \ge 0$, where the term
 # with $\gamma$ vanishes. The wider success region that the paper reports lies wholly at $\rho > 1/2$.
 #
 # **Without bias there is a plateau.** For $\rho \ge 1/2$ the best $\tau$ allowed is 0, and
@@ -409,6 +410,7 @@ claim(
 # %% [markdown] tags=["solution"]
 # For small $\gamma$ the minimiser is near 0, where $S \approx 1/2 + 2 F(0)\,\tau$. Adding
 # $\tau^2/\gamma^2$ and minimising gives $\tau = -\gamma^2 F(0)$, and the value $1/2 - \gamma^2 F(0)^2$.
+# Since $\mathbb{E}(t)_+ = 1/\sqrt{2\pi}$, we have $F(0) = (2\rho - 1)/\sqrt{2\pi}$.
 
 # %% tags=["solution"]
 dense, small = np.array([0.6, 0.8, 1.0]), 0.01

@@ -53,29 +53,30 @@ plots.use_style()
 # into a price, with a **weight** $\lambda$:
 #
 # \begin{equation*}
-# \min_{0 \le x_i \le 1}\; \|\boldsymbol{x}\|_1 + \frac{\|\boldsymbol{y} - A\boldsymbol{x}\|^2}{2\lambda}. \tag{N1}
+# \min_{0 \le x_i \le 1}\; \|\boldsymbol{x}\|_1 + \frac{\|\boldsymbol{y} - A\boldsymbol{x}\|^2}{2\lambda}. \tag{W1}
 # \end{equation*}
 #
-# As $\lambda \to 0$ this is Eq. (3). In [Gordon's derivation](gordon.ipynb) only two things change. The noise
+# If some point of the box fits exactly, this becomes Eq. (3) as $\lambda \to 0$. In [Gordon's derivation](gordon.ipynb) only two things change. The noise
 # joins the vector along which the opponent points, which adds $\Delta$ under the square root of Eq. (G3). And
-# the opponent now pays $\lambda b^2/2$ for a multiplier $b$, because $r^2/(2\lambda)$ is the maximum over $b$ of
+# the opponent now pays $\lambda b^2/2$ for a multiplier $b$, because for a misfit $r$, $r^2/(2\lambda)$ is the maximum over $b$ of
 # $br - \lambda b^2/2$.
 #
-# The entries separate as before. Each one sees its own truth through a Gaussian noise of size $\sigma$, is
+# As there, $e = x - x^0$ is an entry's error, $h$ is standard normal, and $\langle\,\cdot\,\rangle$ is a mean over the
+# entries. They separate as before. Each one sees its own truth through a Gaussian noise of size $\sigma$, is
 # pulled down by $\theta$, and is clipped to the box:
 #
 # \begin{equation*}
-# x = \operatorname{clip}\big(x^0 - \gamma^2 \langle e \rangle + \sigma h - \theta\big). \tag{N2}
+# x = \operatorname{clip}\big(x^0 - \gamma^2 \langle e \rangle + \sigma h - \theta\big). \tag{W2}
 # \end{equation*}
 #
 # In Eq. (G4), $\sigma = \sqrt{\tilde\chi}/\tilde Q$ and $\theta = 1/\tilde Q$. The saddle point fixes both:
 #
 # \begin{equation*}
 # \alpha\sigma^2 = \langle e^2 \rangle + \gamma^2 \langle e \rangle^2 + \Delta, \qquad
-# \lambda = \theta\,\big(\alpha - P(0 < x < 1)\big). \tag{N3}
+# \lambda = \theta\,\big(\alpha - P(0 < x < 1)\big). \tag{W3}
 # \end{equation*}
 #
-# With $\Delta = \lambda = 0$ these are Eq. (P4). The first says that an entry's noise is the measurements' own,
+# With $\Delta = \lambda = 0$ these are Eq. (P4), whose $s$ is $\sigma$ and whose $d$ is $-\langle e \rangle$. The first says that an entry's noise is the measurements' own,
 # plus the errors of all the other entries. The second says that the fewer measurements are spare, the harder
 # the penalty pulls. Here they are, solved by small steps.
 
@@ -84,13 +85,13 @@ h = np.linspace(-8, 8, 4001)
 x0, share = np.array([[0.0], [1.0]]), np.outer([1 - rho, rho], stats.norm.pdf(h) * (h[1] - h[0]))
 sigma, theta, mean_error = 1.0, 1.0, 0.0
 for _ in range(3000):
-    e = np.clip(x0 - gamma**2 * mean_error + sigma * h - theta, 0, 1) - x0  # Eq. (N2)
+    e = np.clip(x0 - gamma**2 * mean_error + sigma * h - theta, 0, 1) - x0  # Eq. (W2)
     mse, inside = (
         np.sum(share * e**2),
         np.sum(share * h * e) / sigma,
     )  # by Gaussian integration by parts
     mean_error += (np.sum(share * e) - mean_error) / (2 + gamma**2)
-    sigma += (np.sqrt((mse + gamma**2 * mean_error**2 + delta) / alpha) - sigma) / 4  # Eq. (N3)
+    sigma += (np.sqrt((mse + gamma**2 * mean_error**2 + delta) / alpha) - sigma) / 4  # Eq. (W3)
     theta += ((weight + theta * inside) / alpha - theta) / 4
 
 
@@ -133,8 +134,8 @@ show_figure(
 )
 
 # %% [markdown]
-# The sharp boundary has gone. The error is nowhere zero, and it falls smoothly as $\alpha$ grows, though
-# still fastest near the old line. Bias still helps on the right. There the penalty pulls a signal of mostly
+# The sharp boundary has gone. The error is nowhere zero, and it fades smoothly across the old
+# line. Bias still helps on the right. There the penalty pulls a signal of mostly
 # ones down, and the bias, which measures the sum of the entries, resists.
 
 # %% tags=["hide-input"]
@@ -146,7 +147,7 @@ gaps = [
 ]
 score, rival = (abs(gap.mean()) / stats.sem(gap) for gap in gaps)
 claim(
-    "Eq. (18) extends to noisy measurements: it predicts the error of Eq. (N1), with bias too.",
+    "Eq. (18) extends to noisy measurements: it predicts the error of Eq. (W1), with bias too.",
     paper=1,
     quantity=f"mean residual over {runs['mse'].size:,} programs, in standard errors",
     measured=score,
@@ -163,7 +164,7 @@ say(
 # With a small weight the program fits the noise. With a large one the penalty wins, and pulls the ones down
 # towards zero. Somewhere between is a best weight, which the theory finds without any data.
 #
-# For a 0/1 signal we would go on to round the estimate at 1/2. Eq. (N2) gives the whole distribution of the
+# For a 0/1 signal we would go on to round the estimate at 1/2. Eq. (W2) gives the whole distribution of the
 # estimates, so it also predicts the **bit error rate**: the ones that fall below 1/2, and the zeros that rise
 # above it.
 
@@ -235,7 +236,7 @@ optimum = bayes.rs_solution(signal(rho), alphas, delta)
 
 # %% tags=["hide-input"]
 figure, axes = plt.subplots(figsize=(7, 4.2))
-axes.semilogy(alphas, by_program, label="Eq. (N1), best weight")
+axes.semilogy(alphas, by_program, label="Eq. (W1), best weight")
 axes.semilogy(alphas, optimum.amp_mse, "--", label="Bayes-optimal AMP")
 axes.semilogy(alphas, optimum.mmse, "k:", label="least possible error")
 axes.set(xlabel=r"measurements per entry $\alpha$", ylabel="mean squared error", ylim=(1e-6, 1))
@@ -260,7 +261,7 @@ say(rf"""
     the least. At $\alpha = {alphas[place]:.1f}$ it is {by_program[place] / optimum.mmse[place]:,.0f} times. The posterior knows
     that an entry is *exactly* 0 or 1, so once it is fairly sure of an entry, that entry stops disturbing the
     others. The program knows only the box, and leaves about half of the entries a little way inside it.
-    Without noise the two were [nearly equal](comparison.ipynb); noise is where knowing the prior pays.
+    Without noise the program and AMP are [nearly equal](comparison.ipynb) at this $\rho$; noise is where knowing the prior pays.
 """)
 
 # %% [markdown]

@@ -20,8 +20,9 @@
 # change the program, or add noise? What if $N$ is finite, or the matrix is not Gaussian? Can another
 # algorithm do better? It ends with all the methods on one chart.
 #
-# This chapter is a template for the first question. [Gordon's inequality](gordon.ipynb) used only that
-# Eq. (3) is convex. So any other convex program has a Figure 1 and a Figure 2 of its own, and a few lines of cvxpy
+# This chapter is a template for the first question. [Gordon's inequality](gordon.ipynb) needed little of
+# Eq. (3) but that it is convex. (It also used the box as a bounded set. Without one, we add a box so large that it never
+# binds.) So any other convex program has a Figure 1 and a Figure 2 of its own, and a few lines of cvxpy
 # give both. We do it for two classic programs, and then for one whose penalty ties the entries together.
 
 # %% tags=["parameters"]
@@ -108,7 +109,7 @@ claim(
     verdict="known result",
 )
 say(rf"""
-    For a very sparse signal the upper limit matters little, since few entries come near it. At
+    For a very sparse signal the upper limit matters little, since only the few ones can press against it. At
     $\rho = 1/2$ the lower limit saves {curves["signed"][100] - curves["non-negative"][100]:.2f} in $\alpha$, and the
     upper one a further {curves["non-negative"][100] - curves["Eq. (3)"][100]:.2f}.
 """)

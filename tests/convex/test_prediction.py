@@ -133,7 +133,7 @@ def test_the_distribution_gives_the_bit_error_rate():
     assert (
         abs(runs["errors"].mean() - predicted) < 4 * runs["errors"].std() / 40**0.5 < predicted / 3
     )
-    assert (theory.cdf(-1.1), theory.cdf(0), theory.cdf(1)) == pytest.approx((0, 0.5, 1))
+    assert theory.cdf([-1.1, 0, 1]) == pytest.approx((0, 0.5, 1))
 
 
 @pytest.mark.parametrize(
@@ -141,6 +141,7 @@ def test_the_distribution_gives_the_bit_error_rate():
     [
         (EQ3, dict(alpha=0.9, delta=0.1), "at alpha = 0.9.*give a positive weight"),
         (family(b=1), dict(alpha=0.5, weight=1), "falls without end"),
+        (family(), dict(alpha=1, delta=0.1, weight=1), "many minimisers"),
         (family(), dict(alpha=0.3, delta=0.1), "many minimisers"),
         (family(low=0, high=1), dict(alpha=0.3, weight=1), "many minimisers"),
         (lambda x: (cp.sum(cp.exp(x)), [x <= 1]), dict(alpha=2, delta=1, n=50), "no minimiser"),
@@ -156,3 +157,33 @@ def test_what_has_no_prediction_is_named(program, setting, message):
 def test_a_family_needs_its_rho():
     with pytest.raises(ValueError, match="signal must be a Prior"):
         convex.predict(LASSO, Prior.bernoulli, 0.5)
+
+
+def test_exact_recovery_at_a_positive_weight_has_the_signals_distribution():
+    found = convex.predict(family(), Prior.bernoulli(0.3), 2, weight=0.1)
+    assert (found.mse, *found.cdf([-1e-9, 0, 1])) == pytest.approx((0, 0, 0.7, 1))
+    with pytest.raises(ValueError, match="a value that the signal takes"):
+        found.cdf(0, given=-1)
+
+
+def test_rounding_does_not_take_an_atom_off_its_bound():
+    signal = Prior([0, 0.1], [0.5, 0.5])
+    for factor in (3, 7):
+        found = convex.critical_alpha(
+            lambda x, k=factor: (cp.sum(x), [x >= 0, k * x <= k / 10]), signal
+        )
+        assert found == pytest.approx(0.5)
+
+
+@pytest.mark.parametrize("unit", [0.03, 1e4])
+def test_gordons_program_in_other_units(unit):
+    def lasso(x):
+        return cp.norm1(x), []
+
+    def found(unit):
+        signal = as_function(MixturePrior([(0.8, 0, 0), (0.2, 0, unit**2)]))
+        setting = dict(delta=0.01 * unit**2, weight=0.08 * unit, n=600, draws=2)
+        mse = convex.predict(lasso, signal, 0.6, **setting).mse
+        return mse / unit**2, convex.critical_alpha(lasso, signal, n=600, draws=2)
+
+    assert_allclose(found(unit), found(1), rtol=2e-3)

@@ -8,6 +8,7 @@ import xarray as xr
 
 from csreplica import convex, l1
 from csreplica.convex import Prior
+from csreplica.convex.statement import state
 from csreplica.l1.cvxpy_solver import DualSimplex
 
 N = 24
@@ -24,6 +25,7 @@ FAMILY = [
     lambda x: (cp.sum(cp.square(x / W) + 0.1 * cp.pos(x)), [x[:5] <= 1]),
     lambda x: (cp.norm1(x[:10]) + 2 * cp.norm1(x[10:]) + cp.square(x[3]), []),
     lambda x: (-cp.sum(-x) + cp.sum_squares(x[[1, 5, 5]]), [x + 1 >= 0]),
+    lambda x: (cp.sum(cp.neg(x) + 2 * cp.pos(x)), [x <= np.where(W > 1, 1, np.inf)]),
     lambda x: (0, [x >= 0, x <= 1]),
 ]
 LOOK_ALIKES = [
@@ -32,6 +34,7 @@ LOOK_ALIKES = [
     lambda x: (cp.norm1(x + x[::-1]) + cp.norm1(x), []),
     lambda x: (cp.norm(x), []),
     lambda x: (cp.norm1(x) ** 2, []),
+    lambda x: (cp.norm1(x) + cp.sum(cp.maximum(x[0], np.zeros(3))), []),
     lambda x: (cp.square(cp.sum(x)) + cp.norm1(x), []),
     lambda x: (cp.sum(cp.abs(x) ** 3), []),
     lambda x: (cp.sum_squares(cp.abs(x) + 1), []),
@@ -134,7 +137,7 @@ def test_a_checkpoint_refuses_another_program_or_signal(tmp_path):
         )
 
     xr.testing.assert_identical(run(workers=2), run())
-    for change, name in [(dict(place=501), "program"), (dict(rho=0.3), "signal")]:
+    for change, name in [(dict(place=501), "program"), (dict(rho=0.2001), "signal")]:
         with pytest.raises(ValueError, match=f"other settings \\({name} is"):
             run(**change)
 
@@ -167,3 +170,33 @@ def test_an_inaccurate_solve_stops_a_sweep(monkeypatch):
     monkeypatch.setattr("csreplica.convex.statement.ATTEMPTS", [dict(solver="SCS", max_iters=3)])
     with pytest.raises(RuntimeError, match="trial 0: the solver gave no accurate answer"):
         convex.simulate(LOOK_ALIKES[3], Prior.binary(), n=N, alpha=[0.5], trials=1, workers=1)
+
+
+def test_a_cones_own_numbers_are_part_of_the_program():
+    def digest(power):
+        t = cp.Variable(3)
+        return state(lambda x: (cp.sum(t), [cp.PowCone3D(t, np.ones(3), x, power)]), 3).digest()
+
+    assert digest(0.5) == digest(0.5) != digest(0.9)
+
+
+def test_large_entries_do_not_hide_a_failure_on_small_ones():
+    signal = Prior([0, 1, 5000], [0.6, 0.35, 0.05])
+    for solver in ("auto", dict(solver="CLARABEL", max_iter=500)):
+        runs = convex.simulate(
+            FAMILY[0], signal, n=100, alpha=[0.4, 0.95], trials=3, solver=solver, workers=1
+        )
+        assert runs["recovered"].mean("trial").values.tolist() == [[0, 1]]
+
+
+def test_the_cvxpy_route_ignores_units_or_refuses_them():
+    data = convex.draw_instance(Prior.binary(), 40, 0.5)
+
+    def x(of_penalty, of_x):
+        found = convex.solve(lambda x: (of_penalty * cp.norm(x), []), data.A, of_x * data.y)
+        return found.x / of_x
+
+    for units in [(1e-9, 1), (1e9, 1e-3), (1, 1e5)]:
+        np.testing.assert_allclose(x(*units), np.linalg.pinv(data.A) @ data.y, atol=1e-4)
+    with pytest.raises(ValueError, match="too small for cvxpy's solvers"):
+        x(1, 1e-9)

@@ -82,7 +82,10 @@ def fast_answers(plan: Plan, experiment: NoisyExperiment, counts: Indices) -> An
 
 
 def is_near(x: Array, x0: Array, tolerance: Array | float) -> NDArray[np.bool_]:
-    return np.asarray(abs(x - x0).max(axis=-1) < tolerance * (abs(x0).max() or 1))
+    """Relative to the signal's small entries, which a few large ones must not hide."""
+    sizes = np.sort(abs(x0[x0 != 0]))
+    small = sizes[sizes.size // 10] if sizes.size else 1
+    return np.asarray(abs(x - x0).max(axis=-1) < tolerance * small)
 
 
 @np.errstate(all="ignore")  # a breakdown is caught by the certificates
@@ -129,10 +132,8 @@ def column(
         place = f"gamma = {gamma:g}, " + (f"rho = {rho:g}, " if len(signals) > 1 else "")
         error.args = (f"at {place}trial {trial}: {error}",)
         raise
-    x0, tolerance = (
-        experiment.x0,
-        np.where(cells["route"] == Route.CVXPY, RECOVERED_BY_CVXPY, RECOVERED),
-    )
+    x0, is_coarse = experiment.x0, (cells["route"] == Route.CVXPY) & (plan.weight == 0)
+    tolerance = np.where(is_coarse, RECOVERED_BY_CVXPY, RECOVERED)
     cells["mse"], cells["objective"] = np.vecdot(x - x0, x - x0) / draws.n, objective / draws.n
     cells["recovered"], cells["errors"] = is_near(x, x0, tolerance), np.nan
     if (atoms := signal.atoms) is not None:

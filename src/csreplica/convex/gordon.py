@@ -17,10 +17,11 @@ import numpy as np
 from csreplica.arguments import Array
 from csreplica.convex.signals import Signal
 from csreplica.convex.solving import NO_FIT
-from csreplica.convex.statement import NO_POINT, Program, optimum, state
+from csreplica.convex.statement import NO_POINT, Program, check_size, optimum, state
 from csreplica.model.instances import stream
 
 STEPS = (1e-3, 1e-4, 1e-5)  # away from the signal, relative to its size
+SMALLEST_SIGNAL = 1e-2  # those steps must still be above a solver's tolerance
 SETTLED = 0.003  # a change in the boundary that is below its sampling error
 
 
@@ -44,6 +45,16 @@ class Draw:
         return self.signal.sample(self.n, stream(self.seed, self.number, 0))
 
     @cached_property
+    def size(self) -> float:
+        size = float(np.sqrt(np.mean(self.x0**2))) or 1.0
+        check_size("the signal", size, SMALLEST_SIGNAL)
+        return size
+
+    @cached_property
+    def unit(self) -> float:
+        return state(self.program, self.n).unit(self.size)
+
+    @cached_property
     def h(self) -> Array:
         """Its mean and variance are set exactly, which leaves the limit as it is."""
         h = stream(self.seed, self.number, 1).standard_normal(self.n)
@@ -53,15 +64,9 @@ class Draw:
     def value_at_signal(self) -> float:
         """The penalty of x0, or inf if it breaks a constraint."""
         statement = state(self.program, self.n)
-        if all(
-            v is statement.x
-            for part in (statement.penalty, *statement.constraints)
-            for v in part.variables()
-        ):
-            statement.x.value = self.x0
+        if (value := statement.value_at(self.x0)) is not None:
             with np.errstate(all="ignore"):
                 allowed = all(constraint.value() for constraint in statement.constraints)
-                value = float(np.sum(statement.penalty.value))
             return value if allowed and np.isfinite(value) else np.inf
         try:  # the program has variables of its own, to be minimised over
             return optimum(
@@ -76,9 +81,9 @@ class Draw:
 
         if self.value_at_signal == np.inf:
             return np.inf
-        e, size = cp.Variable(self.n), step * (float(np.sqrt(np.mean(self.x0**2))) or 1)
+        e, size = cp.Variable(self.n), step * self.size
         statement = state(self.program, self.x0 + size * e)
-        downhill = (statement.penalty - self.value_at_signal) / size <= 0
+        downhill = (statement.penalty - self.value_at_signal) / (step * self.unit) <= 0
         limits = [*statement.constraints, downhill, spread(e, gamma, 0) <= self.n**0.5]
         return (optimum(-self.h @ e, limits, "auto") / self.n) ** 2
 
@@ -90,13 +95,16 @@ class Draw:
 
         statement = state(self.program, self.n)
         e, objective, constraints = statement.x - self.x0, statement.penalty, statement.constraints
-        misfit = alpha**0.5 * spread(e, gamma, delta) - self.h @ e / self.n**0.5
+        size = (self.size**2 + delta) ** 0.5  # the misfit is stated in these units
+        misfit = (
+            alpha**0.5 * spread(e / size, gamma, delta / size**2) - self.h @ e / size / self.n**0.5
+        )
         if weight:
-            objective = objective + cp.square(cp.pos(misfit)) / (2 * weight)
+            objective = objective + size**2 * cp.square(cp.pos(misfit)) / (2 * weight)
         else:
             constraints = [*constraints, misfit <= 0]
-        value = optimum(objective, constraints, "auto", NO_POINT if weight else NO_FIT)
-        return np.asarray(statement.x.value), value / self.n
+        value = optimum(objective / self.unit, constraints, "auto", NO_POINT if weight else NO_FIT)
+        return np.asarray(statement.x.value), self.unit * value / self.n
 
 
 def boundaries(draws: list[Draw], gamma: float) -> Array:

@@ -16,7 +16,7 @@ from csreplica.convex.theory import Distribution, Exact, Sampled
 from csreplica.model.parameters import LARGEST, checked_alpha, checked_gamma
 
 LENGTH, DRAWS = 2400, 8  # the length is a multiple of the usual sizes of groups
-LOG_WEIGHTS = np.log(10) * np.arange(-6, 4)
+DECADES = {"exact": np.arange(-10, 11), "cvxpy": np.arange(-4, 4)}  # of the weights that are tried
 GOLDEN = (3 - 5**0.5) / 2
 NARROWINGS = {"exact": 32, "cvxpy": 7}
 
@@ -41,17 +41,22 @@ class Prediction:
     route: str
     _cdfs: list[tuple[Indices, Distribution]] = field(repr=False, compare=False)
 
-    def cdf(self, value: float, given: float | None = None) -> Broadcast:
+    def cdf(self, value: ArrayLike, given: float | None = None) -> Broadcast:
         """The fraction of estimates that are at most `value`, among entries whose truth is `given`.
 
         For a 0/1 signal, ``cdf(0.5, given=1)`` is the rate of false negatives.
         """
-        value = arguments.number("value", value, -LARGEST, LARGEST)
         given = None if given is None else arguments.number("given", given, -LARGEST, LARGEST)
-        found = np.empty(np.size(self.mse))
-        for where, cdf in self._cdfs:
-            found[where] = cdf(value, given)
-        return arguments.shaped(found, np.shape(self.mse))
+        places = np.arange(np.size(self.mse), dtype=float).reshape(np.shape(self.mse))
+        values, places = arguments.broadcast(
+            value=arguments.real_array("value", value), points=places
+        )
+        found, at_one = np.empty(values.shape), np.empty(np.size(self.mse))
+        for one in np.unique(values):
+            for where, cdf in self._cdfs:
+                at_one[where] = cdf(one, given)
+            found[values == one] = at_one[places[values == one].astype(int)]
+        return arguments.shaped(found, values.shape)
 
 
 @dataclass(frozen=True)
@@ -218,7 +223,10 @@ def best_weight(
     draws: int = DRAWS,
     seed: int = 0,
 ) -> Broadcast:
-    """The weight from 1e-6 to 1000 that gives the least error. The arguments are `predict`'s.
+    """The weight that gives the least error. The arguments are those of `predict`.
+
+    It is sought from 1e-10 to 1e10, or with Gordon's program from 1e-4 to 1000. An answer at the
+    low end means that the smallest weight is best.
 
     Examples
     --------
@@ -233,11 +241,10 @@ def best_weight(
         weight = np.broadcast_to(np.exp(log_weight), len(grid.points))
         return np.ravel(grid.predict(np.column_stack([grid.points, weight])).mse)
 
-    errors = np.array([mse(value) for value in LOG_WEIGHTS])
+    logs = np.log(10) * DECADES[grid.route]
+    errors = np.array([mse(value) for value in logs])
     best, least = errors.argmin(axis=0), errors.min(axis=0)
-    low, middle, high = (
-        LOG_WEIGHTS[(best + step).clip(0, LOG_WEIGHTS.size - 1)] for step in (-1, 0, 1)
-    )
+    low, middle, high = (logs[(best + step).clip(0, logs.size - 1)] for step in (-1, 0, 1))
     for _ in range(NARROWINGS[grid.route]):  # a golden-section search at every point at once
         trial = middle + GOLDEN * np.where(
             high - middle > middle - low, high - middle, low - middle

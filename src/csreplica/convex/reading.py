@@ -59,7 +59,9 @@ class Terms:
             require(np.array_equal(self.entry, other.entry))
             return Terms(self.entry, self.factors + other.factors)
         require(other.size in (1, self.entry.size))
-        return Terms(self.entry, self.factors + np.eye(4)[:, [CONSTANT]] * other)
+        factors = self.factors.copy()
+        factors[CONSTANT] += other
+        return Terms(self.entry, factors)
 
     def line(self) -> tuple[Array, Array]:
         require(self.factors[[ABS, SQUARE]] == 0)
@@ -110,8 +112,10 @@ class Reader:
             return Terms(first.entry[kept], first.factors[:, kept])
         if isinstance(node, cp.abs):
             return self.absolute(first)
-        if isinstance(node, cp.maximum) and len(fixed) == 1 and not fixed[0].any():
-            return self.absolute(first).plus(first).times(1 / 2)
+        if isinstance(node, cp.maximum | cp.minimum) and len(fixed) == 1 and not fixed[0].any():
+            require(node.size == first.entry.size)  # these two broadcast with no node to show it
+            sign = 1 if isinstance(node, cp.maximum) else -1
+            return self.absolute(first).times(sign).plus(first).times(1 / 2)
         require(is_square(node))
         return first.squared()
 
@@ -127,6 +131,7 @@ class Reader:
         if isinstance(node, cp.norm1):
             return [self.absolute(self.terms(args[0]))]
         if isinstance(node, cp.quad_over_lin):
+            require(constant(args[1]) > 0)
             return [self.terms(args[0]).squared().times(1 / constant(args[1]))]
         if is_square(node) and isinstance(args[0], Pnorm) and args[0].p == 2:
             return [self.terms(args[0].args[0]).squared()]

@@ -67,14 +67,16 @@ class Signal:
         return np.column_stack([prior.weights, prior.atoms, 0 * prior.weights])
 
     def digest(self, n: int) -> bytes:
-        described = self.sample(n, stream(0)) if self.mixture is None else self.mixture
-        return described.tobytes()
+        """A function is known only by what it draws, so it is asked for many signals."""
+        if self.mixture is not None:
+            return self.mixture.tobytes()
+        rng = stream(0)
+        return b"".join(self.sample(n, rng).tobytes() for _ in range(min(2000, 10**6 // n + 1)))
 
 
 def one_signal(source: Any, rho: float = 0.0) -> Signal:
-    if hasattr(source, "sample") == isinstance(source, type) and not (
-        callable(source) and takes(source, 2)
-    ):
+    is_signal = hasattr(source, "sample") or (callable(source) and takes(source, 2))
+    if isinstance(source, type) or not is_signal:
         raise ValueError(f"signal must be {KINDS}, got {source!r}")
     atoms = Signal(source).atoms
     if atoms is not None and np.isin(atoms, (0, 1)).all():  # drawn as paper 1's instances are
@@ -105,7 +107,9 @@ def checked_signals(signal: Any, rho: ArrayLike | None) -> NDArray[Any]:
 
 
 def signals_digest(signals: NDArray[Any], n: int) -> str:
-    return hashlib.sha256(b"".join(signal.digest(n) for signal in signals.flat)).hexdigest()[:16]
+    return hashlib.sha256(
+        b"".join(hashlib.sha256(signal.digest(n)).digest() for signal in signals.flat)
+    ).hexdigest()[:16]
 
 
 class NoisyExperiment:

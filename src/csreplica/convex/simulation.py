@@ -89,7 +89,7 @@ def simulate(
         state(program, n),
     )
     plan = plan_for(program, statement, weight, solver)
-    name = plan.solver.name() if hasattr(plan.solver, "name") else plan.solver or "default"
+    name = plan.solver.name() if hasattr(plan.solver, "name") else str(plan.solver)
     settings = dict(program=statement.digest(), signal=signals_digest(signals, n), solver=name)
     task = partial(column, plan, dict(zip(axes["rho"].tolist(), signals.flat, strict=True)), delta)
     sweep = column_sweep(

@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 
 from csreplica import arguments, limits
 from csreplica.arguments import Array
-from csreplica.convex.statement import NO_POINT, Program, Statement, optimum, state
+from csreplica.convex.statement import NO_POINT, Program, Statement, check_size, optimum, state
 from csreplica.matrices import Matrix, dense, is_sparse, unit_rows
 from csreplica.model.parameters import LARGEST
 from csreplica.model.problem import checked_problem
@@ -20,6 +20,8 @@ from csreplica.solvers.quadratic.penalty import Separable
 from csreplica.solvers.quadratic.solver import WarmSolver
 
 NO_FIT = f"{NO_POINT} and has A x = y. If y is noisy, give a positive weight"
+
+SMALLEST_X = 1e-4
 
 
 class Route(IntEnum):
@@ -65,20 +67,25 @@ class Plan:
 
         statement = state(self.program, A.shape[1])
         x, objective, constraints = statement.x, statement.penalty, statement.constraints
+        rows, divisor = unit_rows(A)
+        size = float(np.sqrt(np.mean((y / divisor) ** 2))) or 1.0
+        check_size("x", size, SMALLEST_X)
+        unit = statement.unit(size)
         if self.weight:
-            objective = objective + cp.sum_squares(y - A @ x) / (2 * self.weight)
+            objective = objective + size**2 * cp.sum_squares((y - A @ x) / size) / (2 * self.weight)
         else:
-            rows, divisor = unit_rows(A)
             constraints = [*constraints, rows @ x == y / divisor]
-        value = optimum(objective, constraints, self.solver, NO_POINT if self.weight else NO_FIT)
-        return np.asarray(x.value), value
+        value = optimum(
+            objective / unit, constraints, self.solver, NO_POINT if self.weight else NO_FIT
+        )
+        return np.asarray(x.value), unit * value
 
 
 def checked_solver(solver: Any) -> Any:
     import cvxpy as cp
     from cvxpy.reductions.solvers.solver import Solver
 
-    if solver is None or solver in ("auto", "cvxpy") or isinstance(solver, Solver):
+    if solver is None or solver in ("auto", "cvxpy") or isinstance(solver, Solver | dict):
         return solver
     if not (isinstance(solver, str) and solver.upper() in (installed := cp.installed_solvers())):
         names = ", ".join(installed if isinstance(solver, str) else cp.installed_solvers())
@@ -133,7 +140,8 @@ def solve(
     solver
         "auto" reads the statement. A linear program on a box goes to the dual simplex, and any
         other sum of ``a |x| + b x + c x^2 / 2`` on intervals to an active-set method. Both are
-        certified. The rest goes to cvxpy, as everything does if you name one of its solvers.
+        certified. The rest goes to cvxpy, as everything does if you name one of its solvers,
+        or give a dict of options for its `solve`.
 
     Raises
     ------

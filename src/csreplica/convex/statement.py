@@ -8,6 +8,8 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
+from csreplica.arguments import Array
+
 Program: TypeAlias = Callable[[Any], tuple[Any, Any]]
 
 FORM = "program must return a penalty and a list of constraints, as in `cp.norm1(x), [x >= 0]`"
@@ -17,7 +19,7 @@ UNBOUNDED = "the program has no minimiser: its penalty falls without end"
 ATTEMPTS: tuple[dict[str, Any], ...] = (
     dict(solver="CLARABEL"),
     dict(solver="CLARABEL", tol_gap_abs=1e-6, tol_gap_rel=1e-6, tol_feas=1e-6),
-    dict(solver="SCS", eps=1e-7),
+    dict(solver="SCS", eps=1e-8, max_iters=5000),
 )
 
 
@@ -26,6 +28,20 @@ class Statement:
     x: Any
     penalty: Any
     constraints: list[Any]
+
+    def value_at(self, x: Array) -> float | None:
+        """The penalty at this x; None if the program has variables of its own."""
+        parts = self.penalty, *self.constraints
+        if any(variable is not self.x for part in parts for variable in part.variables()):
+            return None
+        self.x.value = x
+        with np.errstate(all="ignore"):
+            return float(np.sum(self.penalty.value))
+
+    def unit(self, size: float) -> float:
+        """The penalty's size per entry, for entries of this `size`. Solvers need it near 1."""
+        value = self.value_at(size * np.sqrt(np.arange(self.x.size) * 0.618 % 1))
+        return abs(value) / self.x.size if value and np.isfinite(value) else 1.0
 
     def digest(self) -> str:
         """The same in every process for the same statement, and different for another."""
@@ -41,7 +57,8 @@ class Statement:
             elif isinstance(node, cp.Constant | cp.Parameter):
                 visit(node.value)
             elif isinstance(node, cp.Constraint):
-                visit(node.args)
+                data = node.get_data() or []
+                visit([node.args, [part for part in data if part is not node.id]])
             elif isinstance(node, cp.Expression):
                 visit([node.args, node.get_data()])
             elif isinstance(node, list | tuple):
@@ -50,7 +67,7 @@ class Statement:
             elif hasattr(node, "shape"):
                 parts = (node.tocoo().coords, node.tocoo().data) if hasattr(node, "nnz") else [node]
                 digest.update(repr(node.shape).encode())
-                digest.update(b"".join(np.asarray(part, float).tobytes() for part in parts))
+                digest.update(b"".join(np.asarray(part, complex).tobytes() for part in parts))
             else:
                 digest.update(repr(node).encode())
             digest.update(b")")
@@ -97,23 +114,33 @@ def state(program: Program, x: Any) -> Statement:
     return Statement(x, penalty, list(constraints))
 
 
+def check_size(what: str, size: float, least: float) -> None:
+    """cvxpy's solvers have absolute tolerances, and call a wrong answer optimal below them."""
+    if 0 < size < least:
+        raise ValueError(
+            f"{what} has entries of about {size:.1g}, too small for cvxpy's solvers. "
+            "Change the units so that they are near 1"
+        )
+
+
 def optimum(objective: Any, constraints: list[Any], solver: Any, no_point: str = NO_POINT) -> float:
     """The least value, through cvxpy. Any status but "optimal" raises an error."""
     import cvxpy as cp
 
     problem, outcome = cp.Problem(cp.Minimize(objective), constraints), ""
-    for options in ATTEMPTS if solver in ("auto", "cvxpy") else [dict(solver=solver)]:
+    named = solver if isinstance(solver, dict) else dict(solver=solver)
+    for options in ATTEMPTS if solver in ("auto", "cvxpy") else [named]:
         try:
             with warnings.catch_warnings(action="ignore"):  # of inaccuracy, which is refused below
-                problem.solve(warm_start=False, **options)
+                problem.solve(**{"warm_start": False} | options)
         except (cp.SolverError, ValueError) as error:
-            outcome = str(error)
+            outcome = str(error).partition(" Try another")[0].rstrip(".")
             continue
         if problem.status == cp.OPTIMAL:
             return float(problem.value)
-        if problem.status == cp.INFEASIBLE:
+        if problem.status == cp.INFEASIBLE and constraints:
             raise ValueError(f"the program has no minimiser: {no_point}")
         if problem.status == cp.UNBOUNDED:
             raise ValueError(UNBOUNDED)
         outcome = f"its status is {problem.status!r}"
-    raise RuntimeError(f"the solver gave no accurate answer: {outcome}")
+    raise RuntimeError(f"the solver gave no accurate answer ({outcome}); units near 1 may help")

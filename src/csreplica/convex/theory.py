@@ -30,6 +30,10 @@ class Outcome:
     cdf: Distribution
 
 
+def not_taken(given: float | None) -> ValueError:
+    return ValueError(f"given must be a value that the signal takes, got {given}")
+
+
 def place(point: Array) -> str:
     return "at alpha = {:g}, gamma = {:g}, delta = {:g} and weight = {:g}".format(*point)
 
@@ -41,6 +45,8 @@ class Exact:
         kinds, counts = np.unique(np.column_stack(penalty), axis=0, return_counts=True)
         self.parts = np.array([[*gaussian, *kind] for kind in kinds for gaussian in mixture])
         self.parts[:, 0] *= counts.repeat(len(mixture)) / counts.sum()
+        for bound in self.parts.T[6:]:  # an atom that misses a bound only by rounding is on it
+            np.copyto(bound, self.parts[:, 1], where=np.isclose(bound, self.parts[:, 1], 1e-14, 0))
         self.constant = constant / counts.sum()
 
     def falls_without_end(self) -> bool:
@@ -50,7 +56,8 @@ class Exact:
     def boundary(self, gamma: float) -> tuple[float, float]:
         from csreplica.convex import one_entry  # here and below, so that Numba loads on first use
 
-        return one_entry.boundary(self.parts, gamma), 0.0
+        found = one_entry.boundary(self.parts, gamma)
+        return (found if found > 1e-100 else 0.0), 0.0
 
     def at(self, points: Array) -> Outcome:
         from csreplica.convex import one_entry
@@ -62,9 +69,14 @@ class Exact:
         found = np.zeros((len(points), 6))
         found[:, 4] = one_entry.means(self.parts, 1e-100, 0.0, 0.0)[3]
         found[~recovered] = one_entry.saddles(self.parts, points[~recovered])
-        sigma, tau, m, mse, objective, left = found.T
         # Without noise, a penalty that is least at the signal itself leaves no error at any weight.
-        left = np.where((sigma < 1e-30) & (delta == 0), 0, left)
+        found[np.ix_((found[:, 0] < 1e-30) & (delta == 0), [0, 2, 3, 5])] = 0
+        sigma, tau, m, mse, objective, left = found.T
+        # At the edge of having many minimisers, only rounding keeps the error finite.
+        power = self.parts[:, 0] @ (self.parts[:, 1] ** 2 + self.parts[:, 2])
+        left = np.where(
+            (mse > 1e10 * (power + delta)) & (weight > 0) & (tau > 1e6 * weight), np.nan, left
+        )
         for bad in np.flatnonzero(~(abs(left) < SOLVED))[:1]:
             infeasible = f"the program has no minimiser: {NO_FIT}"
             runaway = UNBOUNDED if self.falls_without_end() else NOT_UNIQUE
@@ -78,6 +90,8 @@ class Exact:
     ) -> Array:
         """The prox rises, so x <= value if its argument is below the one that gives `value`."""
         share, mean, variance, a, b, c, low, high = self.parts.T[..., None]
+        if given is not None and not ((mean == given) | (variance > 0)).any():
+            raise not_taken(given)
         argument = value + tau * (b + c * value + (a if value >= 0 else -a)) - shift
         gap, width = (
             argument - (mean if given is None else given),
@@ -135,6 +149,6 @@ def standard_error(values: Array) -> Array:
 def sampled_cdf(x: Array, x0: Array, value: float, given: float | None) -> Array:
     chosen = np.ones(x0.shape, dtype=bool) if given is None else x0 == given
     if not chosen.any():
-        raise ValueError(f"given must be a value that the signal takes, got {given}")
+        raise not_taken(given)
     blur = 1e-5 * abs(x0).max()  # a solver only comes near a kink or a bound
     return np.asarray((x[:, chosen] <= value + blur).mean(axis=1))

@@ -44,6 +44,9 @@ class IllConditionedError(RuntimeError):
 def solved_by_highs(problem: Any, options: dict[str, Any]) -> bool:
     import cvxpy as cp
 
+    # On an ill-conditioned matrix, some releases of HiGHS would iterate for ever.
+    size = problem.size_metrics.num_scalar_variables + sum(c.size for c in problem.constraints)
+    options = options | {"ipm_iteration_limit": 500, "simplex_iteration_limit": 1000 + 200 * size}
     try:
         with warnings.catch_warnings(action="ignore"):  # of inaccuracy, which the caller checks
             problem.solve(cp.HIGHS, warm_start=False, highs_options=options)
