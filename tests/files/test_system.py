@@ -227,6 +227,7 @@ def labelled(*labels, header="pool,S1,S2,S3,S4\n"):
         (labelled("P1", "P2", "P3", "P4"), "pool,code,count\nP2,B1,1\nP1,B2,0\nP3,B3,1\nP4,B4,0"),
         (labelled("P2", "P1", "P3", "P4"), '"","x"\n"1",0\n"2",1\n"3",1\n"4",0'),
         (labelled("#ctrl", "#2", "# 3", "#1.1"), "0\n1\n1\n0"),
+        (labelled(*"abcd"), "code,count,pool\nX1,1,b\nX2,0,a\nX3,1,c\nX4,0,d"),
         (PLAIN, "A9,0\nA10,1\nB1,1\nB2,0"),
         (labelled("P01", "P02", "P03", "P04"), "pool,count\n2,1\n1,0\n3,1\n4,0"),
         (labelled(1.1, 1.2, 1.3, 1.4), "pool,count\n1.2,1\n1.1,0\n1.3,1\n1.4,0"),

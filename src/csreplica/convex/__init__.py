@@ -1,9 +1,9 @@
 """Any convex program, written once in cvxpy: its solution, its theory and its experiment.
 The statement decides the route, and the matrix is paper 1's, with noise."""
 
+from csreplica.convex.grid import Prediction
 from csreplica.convex.prediction import (
     Boundary,
-    Prediction,
     best_weight,
     boundary,
     critical_alpha,

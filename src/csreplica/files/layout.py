@@ -1,35 +1,30 @@
 """Cells as people lay them out -> a block of numbers, with its header and row labels."""
 
 import re
-from collections import deque
-from collections.abc import Iterable
 from dataclasses import dataclass, field
 from itertools import islice
 
 import numpy as np
 
 from csreplica.arguments import Array
-from csreplica.files.cells import SEPARATORS, Cells, split_rows
+from csreplica.files.cells import Cells
+from csreplica.files.header import YES_NO, filled_span, find_header
 from csreplica.files.numbers import (
-    COMMENT,
     MISSING,
     Body,
     body_below,
     check_commas,
-    is_comment,
+    could_be_keys,
+    counts_up,
     is_text,
     number,
 )
 from csreplica.model.problem import NOT_SUMS
 
-TAIL = 40  # the last lines show what the data look like
 TOTALS = ("total", "totals", "sum")
 FRACTION = re.compile(r"-?\d*[.,]\d*[1-9].*")
 INDEX_TITLE = re.compile(r"(?i)|#|(.*[ _])?(id|index|idx|row|pool)|unnamed: 0")
 NOTES_TITLE = re.compile(r"(?i)(.*[ _])?(note|comment|remark|description|status)s?")
-YES_NO = re.compile(r"(?i)y(es)?|no?|pos(itive)?|neg(ative)?|(not |un)?detected")
-TO_NEWLINES = str.maketrans(dict.fromkeys(f'{SEPARATORS} "', "\n"))
-DATA_LINE = re.compile(r"(\S+\s+)?[-+.]?\d\S*\s*($|[-+.]?\d)")  # a label at most, and then numbers
 
 
 @dataclass(frozen=True)
@@ -42,86 +37,6 @@ class Table:
     from_cells: bool = False  # if so, a numbering may still be among the values
     yes_no: bool = False  # whether it was written as TRUE and FALSE
     bare_commas: bool = False  # if so, "1,5" may be one and a half
-
-
-def could_be_keys(values: Array) -> bool:
-    """Whether these are whole numbers, all different."""
-    return bool((values == values.round()).all()) and np.unique(values).size == values.size
-
-
-def counts_up(values: Array) -> bool:
-    return values.size > 0 and values[0] in (0, 1) and bool((np.diff(values) == 1).all())
-
-
-def last_lines(lines: Iterable[str]) -> tuple[list[str], bool]:
-    """The last lines that are not comments; and whether all the data start with #."""
-    plain: deque[str] = deque(maxlen=TAIL)
-    hashed: deque[str] = deque(maxlen=TAIL)
-    for line in lines:
-        if not COMMENT.match(start := line.lstrip(f'{SEPARATORS} "')[:100].translate(TO_NEWLINES)):
-            plain.extend([line] if re.search(r"\w", line) else [])
-        elif start.startswith("#") and DATA_LINE.match(start):
-            hashed.append(line)
-    starts = (line.lstrip(f'{SEPARATORS} "')[:100].translate(TO_NEWLINES) for line in plain)
-    data = [start for start in starts if DATA_LINE.match(start)]
-    if not data and hashed:
-        return list(hashed), True
-    return list(plain), bool(data) and all(start.startswith("#") for start in data)
-
-
-def separator_of_data(lines: Iterable[str]) -> str:
-    """The data decide the separator, so a title or a header may hold any punctuation."""
-    tail = [line.strip() for line in last_lines(lines)[0]]
-    sample = tail[len(tail) // 2 :]
-    common = (mark for mark in SEPARATORS if 2 * sum(mark in t for t in sample) >= len(sample))
-    return next(common, " ")
-
-
-def is_pandas_header(row: list[str]) -> bool:
-    """A blank corner, perhaps an old index's title, and then the columns' numbers."""
-    if row[:1] != [""]:
-        return False
-    rest = np.array([number(cell) for cell in row[1:] if not is_text(cell)], dtype=float)
-    return (counts_up(rest) and rest[0] == 0) or (rest.size > 2 and could_be_keys(rest))
-
-
-def filled_span(row: list[str]) -> range:
-    places = [place for place, cell in enumerate(row) if cell]
-    return range(places[0], places[-1] + 1)
-
-
-def numbers_end(row: list[str]) -> int:
-    return next((end for end in range(len(row), 0, -1) if number(row[end - 1]) is not None), 0)
-
-
-def find_header(cells: Cells) -> tuple[list[str], int, range, bool]:
-    """The last row of words at the top, the line before the data, and the last rows' columns.
-
-    Also whether the rows' labels start with #.
-    """
-    tail, hashed = last_lines(cells.lines())
-    ending = [row for _, row in split_rows(tail, cells.separator)]
-    left = min((filled_span(row).start for row in ending if numbers_end(row)), default=0)
-    header: list[str] = []
-    before = 0
-    for line, row in split_rows(cells.lines(), cells.separator):
-        filled = [cell for cell in row if cell]
-        if ending and not is_comment(filled[0], hashed and len(filled) > 1):
-            end = len(ending[-1])
-            is_words = is_text(filled[-1]) and all(number(cell) is None for cell in filled)
-            may_have_note = (header or cells.separator != " ") and numbers_end(row) == numbers_end(
-                ending[-1]
-            )
-            is_sentence = len(row) != end and sum(map(is_text, row)) > 1 and not may_have_note
-            # Under a full header, a line that looks like the data is data, however it is mistyped.
-            under_header = 1 < end - left == sum(map(bool, header)) and len(row) == end
-            if under_header or not (is_words or is_sentence or is_pandas_header(row[left:])):
-                return header, before, range(left, end), hashed
-            header = row
-        before = line
-    raise ValueError(
-        "it holds no numbers" + (f". {NOT_SUMS}" if header and YES_NO.fullmatch(header[-1]) else "")
-    )
 
 
 def are_names(cells: list[str]) -> bool:
@@ -140,10 +55,8 @@ def holds_only_words(body: Body, column: int) -> bool:
 def frame_of(body: Body, header: list[str], columns: range) -> tuple[range, list[str]]:
     """The columns in use, less the blank ones at the sides with no heading; and their headings."""
     filled, headed = body.filled(), filled_span(header) if header else columns[:1]
-    left, used = (
-        min(filled.argmax(axis=1).min(), headed.start, columns.start),
-        np.asarray(filled.any(axis=0)),
-    )
+    left = min(filled.argmax(axis=1).min(), headed.start, columns.start)
+    used = np.asarray(filled.any(axis=0))
     right = max(np.flatnonzero(used)[-1] + 1, min(headed.stop, columns.stop))
     numbers = right
     while numbers > left + 1 and (holds_only_words(body, numbers - 1) or not used[numbers - 1]):
@@ -225,10 +138,9 @@ def table_from(cells: Cells, index: bool | None = None) -> Table:
     labels = leading_labels(body, columns, titled)
     skipped, trailing = len(labels), trailing_words(body, columns[len(labels) :], titles)
     data = slice(columns.start + skipped, columns.stop - len(trailing))
-    if not any(map(are_names, labels)):
-        labels += [
-            text for text in trailing if len(text) > 1 and are_names(text) and are_distinct(text)
-        ]
+    labels += [
+        text for text in trailing if len(text) > 1 and are_names(text) and are_distinct(text)
+    ]
 
     last_label = body.words.get(columns.start, {}).get(body.lines.size - 1, "")
     last_title = titles.get(data.stop - 1, "") if len(columns) > 2 else ""

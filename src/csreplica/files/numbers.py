@@ -33,6 +33,15 @@ def is_text(cell: str) -> bool:
     )
 
 
+def could_be_keys(values: Array) -> bool:
+    """Whether these are whole numbers, all different."""
+    return bool((values == values.round()).all()) and np.unique(values).size == values.size
+
+
+def counts_up(values: Array) -> bool:
+    return values.size > 0 and values[0] in (0, 1) and bool((np.diff(values) == 1).all())
+
+
 def is_comment(first: str, may_be_label: bool) -> bool:
     """By a row's first cell. Where all labels start with #, one word before data is a label."""
     return bool(COMMENT.match(first)) and not (

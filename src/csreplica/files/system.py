@@ -14,15 +14,9 @@ from csreplica import arguments, limits
 from csreplica.arguments import Array
 from csreplica.files.arrays import ARRAYS, kind_of, read_array, split_name
 from csreplica.files.cells import Cells
-from csreplica.files.layout import (
-    INDEX_TITLE,
-    Table,
-    could_be_keys,
-    counts_up,
-    separator_of_data,
-    table_from,
-)
-from csreplica.files.numbers import number
+from csreplica.files.header import separator_of_data
+from csreplica.files.layout import INDEX_TITLE, Table, table_from
+from csreplica.files.numbers import could_be_keys, counts_up, number
 from csreplica.matrices import Matrix, dense, is_whole
 from csreplica.model.labels import row_order
 from csreplica.model.problem import NOT_SUMS

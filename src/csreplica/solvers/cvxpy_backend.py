@@ -36,8 +36,9 @@ class IllConditionedError(RuntimeError):
 
     def __init__(self) -> None:
         super().__init__(
-            "no answer passed the certificate: the matrix is too ill-conditioned. Its rows are "
-            "nearly dependent, or its columns differ in size by too many orders"
+            "no answer passed the certificate: the matrix is too ill-conditioned (its rows are "
+            "nearly dependent, or its columns differ in size by many orders), or else the data are "
+            "off in their last few digits"
         )
 
 

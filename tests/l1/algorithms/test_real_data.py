@@ -337,3 +337,12 @@ def test_a_tall_matrix_needs_few_of_its_rows(monkeypatch):
     )
     assert l1.recover(A, y, tolerance=0.2).objective == pytest.approx(peer.fun)
     assert 0 < max(heights) < 1000
+
+
+@pytest.mark.parametrize("seed", range(5))
+@pytest.mark.parametrize("ensemble", ["gaussian", "pooling:0.3"])
+def test_an_error_in_the_eleventh_digit_needs_no_tolerance(ensemble, seed):
+    data = l1.draw_instance(60, 0.7, 0.2, seed=seed, ensemble=ensemble)
+    result = l1.recover(data.A, data.y + 1e-10 * np.random.default_rng(0).uniform(-1, 1, 42))
+    assert result.determined
+    assert np.array_equal(result.signal, data.x0)

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
+from itertools import chain
 
 import numpy as np
 
@@ -10,9 +11,10 @@ from csreplica.arguments import Array
 from csreplica.l1.algorithms.exact_data import Minimiser, minimise
 from csreplica.l1.algorithms.rounding import Allowance
 from csreplica.l1.algorithms.verdict import Verdict, judge, judge_among_sparsest
-from csreplica.matrices import is_small_whole, is_sparse, row_sizes, unit_rows
+from csreplica.matrices import is_small_whole, is_sparse, is_whole, row_sizes, unit_rows
 from csreplica.solvers.band import Band, lowest
 from csreplica.solvers.binary_search import Search, every_member
+from csreplica.solvers.certificate import TOLERANCE
 from csreplica.solvers.cvxpy_backend import IllConditionedError, InfeasibleError
 
 Answer = tuple[Minimiser, Verdict | None]  # the verdict, if it had to be reached on the way
@@ -106,11 +108,11 @@ def minimise_inexact(
     `found` is the exact program's answer if it has one, and `near` is where it ended.
     """
     A, y, blurred = allowance.A, allowance.target, may_be_blurred(allowance, found)
-    if found and allowance.is_zero and not blurred:
+    if found and allowance.is_zero and not blurred and not is_binary(found.x):
         return found, None
     band = allowance.band()
+    start = [] if near is None else [(near, found.method if found else "simplex")]
     if not band.has_impossible_row():
-        start = [] if near is None else [(near, found.method if found else "simplex")]
         if answer := first_answer(allowance, iter(start), solver):
             return answer
         if not (band.half.any() or np.array_equal(band.low, y)):  # each count has one value left
@@ -118,12 +120,16 @@ def minimise_inexact(
                 return minimise(band.A, band.low, solver), None
         elif answer := first_answer(allowance, guesses(allowance, blurred, solver), solver):
             return answer
-    if found and is_binary(found.x):  # it fits to the solver's tolerance, but not to all digits
-        if allowance.in_whole_steps:
-            raise IllConditionedError
-        miss = abs(A @ found.x - y) / (sizes := row_sizes(A))
-        wider = replace(allowance, tolerance=2 * miss.max() * sizes * abs(allowance.span))
-        return judged(wider, found.x, found.method)
+    if not (np.any(allowance.tolerance) or (is_whole(A) and is_whole(y))):
+        # Data that show all their digits may still be off in the last few.
+        wider = replace(allowance, tolerance=TOLERANCE * row_sizes(A) * abs(allowance.span))
+        if found and is_binary(found.x):
+            return judged(wider, found.x, found.method)
+        points = chain(start, points_in(wider.band(), (1,), solver) if found is None else [])
+        if (answer := first_answer(wider, points, solver)) and answer[1] and answer[1].determined:
+            return answer
+    if found and is_binary(found.x):  # it fits only to the solver's tolerance
+        raise IllConditionedError
     if found:
         return found, None
     room = allowance.at()
