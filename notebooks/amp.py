@@ -75,12 +75,16 @@ def amp_steps(prior, phi, y, x, count, onsager=True):
 # %% [markdown]
 # For the binary prior, `denoise` is just $\tanh(gu)$. Notice that $\Delta$ appears
 # nowhere: the residual measures the noise. The package's `bayes.amp` is this loop with a stopping rule and a
-# status. It also measures the variance of the matrix's entries, so we make that exactly $1/L$ to compare.
+# status. It also allows for each column's own length, so to compare we give every column a mean square of
+# exactly $1/L$.
 
 # %%
 binary = bayes.Prior.binary()
 instance = bayes.draw_instance(binary, L, alpha=0.6, delta=0.03, seed=seed)
-phi, y = instance.phi / np.sqrt(L * np.mean(instance.phi**2)), instance.y
+phi = instance.phi / np.sqrt(L * np.mean(instance.phi**2, axis=0))
+y = (
+    instance.y + (phi - instance.phi) @ instance.signal
+)  # the same signal and noise, with this matrix
 
 *_, (_, _, by_hand) = amp_steps(binary, phi, y, np.zeros(L), count=5)
 check(
