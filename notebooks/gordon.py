@@ -63,7 +63,7 @@ plots.use_style()
 # \end{aligned} \tag{G1}
 # \end{equation*}
 #
-# The first has $MN$ random numbers in it, and the second only $M + N$. Yet for every level $c$,
+# The first has $MN$ random numbers in it, and the second only $M + N$. Yet at any level $c$ we have
 #
 # \begin{equation*}
 # P(V < c) \le 2\, P(v \le c), \qquad P(V > c) \le 2\, P(v \ge c). \tag{G2}

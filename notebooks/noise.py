@@ -82,16 +82,16 @@ plots.use_style()
 
 # %%
 h = np.linspace(-8, 8, 4001)
-x0, share = np.array([[0.0], [1.0]]), np.outer([1 - rho, rho], stats.norm.pdf(h) * (h[1] - h[0]))
-sigma, theta, mean_error = 1.0, 1.0, 0.0
+x0 = np.array([[0.0], [1.0]])
+share = np.outer([1 - rho, rho], stats.norm.pdf(h) * (h[1] - h[0]))
+sigma, theta, mean_e = 1.0, 1.0, 0.0
 for _ in range(3000):
-    e = np.clip(x0 - gamma**2 * mean_error + sigma * h - theta, 0, 1) - x0  # Eq. (W2)
-    mse, inside = (
-        np.sum(share * e**2),
-        np.sum(share * h * e) / sigma,
-    )  # by Gaussian integration by parts
-    mean_error += (np.sum(share * e) - mean_error) / (2 + gamma**2)
-    sigma += (np.sqrt((mse + gamma**2 * mean_error**2 + delta) / alpha) - sigma) / 4  # Eq. (W3)
+    # Eq. (W2), and its means. P(0 < x < 1) comes from Gaussian integration by parts.
+    e = np.clip(x0 - gamma**2 * mean_e + sigma * h - theta, 0, 1) - x0
+    mse, inside = np.sum(share * e**2), np.sum(share * h * e) / sigma
+    mean_e += (np.sum(share * e) - mean_e) / (2 + gamma**2)
+    # A quarter of the way towards Eq. (W3).
+    sigma += (np.sqrt((mse + gamma**2 * mean_e**2 + delta) / alpha) - sigma) / 4
     theta += ((weight + theta * inside) / alpha - theta) / 4
 
 
@@ -215,10 +215,14 @@ claim(
     at_most=4.5,
     verdict="known result",
 )
+excess = np.mean(measured["mse"].mean("trial").values / curve.mse[tried]) - 1
 say(rf"""
     The best weight here is {best:.3f}. The curve is flat to its left and steep to its right: a tenth of that
     weight multiplies the error by {np.interp(best / 10, weights, curve.mse) / curve.mse.min():.2f}, and ten times
     it by {np.interp(best * 10, weights, curve.mse) / curve.mse.min():.1f}. When in doubt, take a small weight.
+
+    On average the measured errors differ from the curve by {excess:+.0%}. Expect a small excess at finite $N$. The error
+    rises steeply with the number of ones, so the signals that have more than their share cost more than the others save.
 """)
 
 # %% [markdown]
