@@ -100,17 +100,11 @@ def minimisers(
     routes = np.empty_like(counts)
     for cell, (found, route) in enumerate(fast_answers(plan, experiment, counts)):
         data = experiment.first(counts[cell])
+        routes[cell] = Route.CVXPY if found is None else route
         if found is None:
-            (x[cell], objective[cell]), routes[cell] = (
-                plan.through_cvxpy(data.A, data.y),
-                Route.CVXPY,
-            )
+            x[cell], objective[cell] = plan.through_cvxpy(data.A, data.y)
         else:
-            x[cell], objective[cell], routes[cell] = (
-                found,
-                plan.objective(data.A, data.y, found),
-                route,
-            )
+            x[cell], objective[cell] = found, plan.objective(data.A, data.y, found)
     return x, objective, routes
 
 

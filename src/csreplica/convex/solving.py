@@ -87,8 +87,9 @@ def checked_solver(solver: Any) -> Any:
 
     if solver is None or solver in ("auto", "cvxpy") or isinstance(solver, Solver | dict):
         return solver
-    if not (isinstance(solver, str) and solver.upper() in (installed := cp.installed_solvers())):
-        names = ", ".join(installed if isinstance(solver, str) else cp.installed_solvers())
+    installed = cp.installed_solvers()
+    if not (isinstance(solver, str) and solver.upper() in installed):
+        names = ", ".join(installed)
         raise ValueError(
             f"solver must be 'auto', a cvxpy solver, or one of {names}; got {solver!r}"
         )

@@ -17,11 +17,8 @@ from csreplica.sweeps.storage import differences
 APPLICATION_ID = int.from_bytes(b"csrp")
 FORMAT_VERSION = 1
 SECONDS_BETWEEN_SAVES = 0.5
-DAMAGE = (
-    sqlite3.SQLITE_CORRUPT,
-    sqlite3.SQLITE_NOTADB,
-    sqlite3.SQLITE_ERROR,
-)  # the last: its schema
+# The last is what a damaged schema gives.
+DAMAGE = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB, sqlite3.SQLITE_ERROR)
 
 
 class DamagedError(OSError):
@@ -54,7 +51,7 @@ class Checkpoint:
         self._unsaved, self._saved_at = [], time.monotonic()
 
 
-def is_whole(database: sqlite3.Connection, path: Path) -> bool:
+def is_intact(database: sqlite3.Connection, path: Path) -> bool:
     """SQLite itself reads a last page that was cut short as zeros, and checks no stored bytes."""
 
     def value(query: str) -> Any:
@@ -90,7 +87,7 @@ def take_over(
             raise ValueError(f"checkpoint {path} was not made by csreplica")
         if (found := database.execute("PRAGMA user_version").fetchone()[0]) != FORMAT_VERSION:
             raise ValueError(f"checkpoint {path} has format version {found}; upgrade csreplica")
-        if not is_whole(database, path):
+        if not is_intact(database, path):
             raise DamagedError(path)
         try:
             stored = json.loads(database.execute("SELECT json FROM settings").fetchone()[0])
@@ -110,9 +107,8 @@ def connect(path: Path, settings: dict[str, Any], overwrite: bool) -> sqlite3.Co
         try:
             take_over(database, path, settings, overwrite)
         except (sqlite3.DatabaseError, UnicodeDecodeError) as error:
-            if getattr(error, "sqlite_errorcode", DAMAGE[0]) & 255 in DAMAGE and was_a_checkpoint(
-                path
-            ):
+            code = getattr(error, "sqlite_errorcode", sqlite3.SQLITE_CORRUPT) & 255
+            if code in DAMAGE and was_a_checkpoint(path):
                 raise DamagedError(path) from None
             raise
         on_failure.pop_all()

@@ -176,10 +176,8 @@ def with_residual_checked(result: AmpResult, phi: Floats, y: Array, scale: float
         return result
     overlap = (residual / power**0.5).astype(phi.dtype) @ phi
     square_cosine = np.nanmax(overlap**2 / column_squares(phi)) / y.size
-    chance = scipy.special.betaincc(
-        1 / 2, (y.size - 1) / 2, min(square_cosine, 1)
-    )  # for one column
-    if chance * overlap.size > FALSE_ALARM and result.status != "diverged":
+    chance_of_one = scipy.special.betaincc(1 / 2, (y.size - 1) / 2, min(square_cosine, 1))
+    if chance_of_one * overlap.size > FALSE_ALARM and result.status != "diverged":
         return result
     predicted = np.append(result.predicted_mse[:-1], min(power / scale, LARGEST**2))
     return replace(

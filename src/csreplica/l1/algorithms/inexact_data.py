@@ -24,10 +24,6 @@ SENSITIVE = 1e4  # with larger multipliers, the certificate's tolerance lets x m
 SHARES, WHITENED_SHARES = (1, 1 / 2, 1 / 4), (1e-3, 1)
 
 
-def is_binary(x: Array) -> bool:
-    return bool((x == x.round()).all())
-
-
 def may_be_blurred(allowance: Allowance, found: Minimiser | None) -> bool:
     """Whether the solver's tolerance may have hidden what some rows say.
 
@@ -108,7 +104,7 @@ def minimise_inexact(
     `found` is the exact program's answer if it has one, and `near` is where it ended.
     """
     A, y, blurred = allowance.A, allowance.target, may_be_blurred(allowance, found)
-    if found and allowance.is_zero and not blurred and not is_binary(found.x):
+    if found and allowance.is_zero and not blurred and not is_whole(found.x):
         return found, None
     band = allowance.band()
     start = [] if near is None else [(near, found.method if found else "simplex")]
@@ -123,12 +119,12 @@ def minimise_inexact(
     if not (np.any(allowance.tolerance) or (is_whole(A) and is_whole(y))):
         # Data that show all their digits may still be off in the last few.
         wider = replace(allowance, tolerance=TOLERANCE * row_sizes(A) * abs(allowance.span))
-        if found and is_binary(found.x):
+        if found and is_whole(found.x):
             return judged(wider, found.x, found.method)
         points = chain(start, points_in(wider.band(), (1,), solver) if found is None else [])
         if (answer := first_answer(wider, points, solver)) and answer[1] and answer[1].determined:
             return answer
-    if found and is_binary(found.x):  # it fits only to the solver's tolerance
+    if found and is_whole(found.x):  # it fits only to the solver's tolerance
         raise IllConditionedError
     if found:
         return found, None

@@ -12,10 +12,10 @@ from csreplica import arguments, limits
 from csreplica.arguments import Array
 from csreplica.l1.algorithms.advice import check_sums, is_ill_conditioned, unexplained
 from csreplica.l1.algorithms.exact_data import minimise
-from csreplica.l1.algorithms.inexact_data import Answer, is_binary, judged, minimise_inexact
+from csreplica.l1.algorithms.inexact_data import Answer, judged, minimise_inexact
 from csreplica.l1.algorithms.rounding import Allowance
 from csreplica.l1.algorithms.verdict import Verdict, certain_entries, judge
-from csreplica.matrices import is_sparse
+from csreplica.matrices import is_sparse, is_whole
 from csreplica.model.labels import in_row_order
 from csreplica.model.parameters import LARGEST
 from csreplica.model.problem import checked_problem
@@ -135,7 +135,7 @@ def best_answer(data: Allowance, solver: str) -> Answer:
                 near = error.last_point  # after a presolve, it has only some of the entries
         except IllConditionedError:  # rounding too can leave a program on the edge of feasibility
             pass
-    if found and is_binary(found.x) and data.fits(found.x):
+    if found and is_whole(found.x) and data.fits(found.x):
         # With an ill-conditioned matrix, a tie may hold only to the solver's tolerance.
         if found.alternative is None or data.is_exact(found.alternative):
             return found, None
@@ -209,7 +209,7 @@ def recover(
         x=x,
         objective=float(found.x.sum()),
         residual=float(abs(matrix @ x - y).max()),
-        signal=as_signal(found.x, levels) if is_binary(found.x) else None,
+        signal=as_signal(found.x, levels) if is_whole(found.x) else None,
         unique=found.alternative is None if found.decided else None,
         alternative=None if found.alternative is None else in_levels(found.alternative, levels),
         method=found.method,
